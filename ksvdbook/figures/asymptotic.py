@@ -4,12 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array
 
 
 def tilted_basis(tilt: float, dimension: int, formula: Callable[[Array, int], Array]) -> Figure:
@@ -23,14 +21,13 @@ def tilted_basis(tilt: float, dimension: int, formula: Callable[[Array, int], Ar
         columns=2,
     )
     atoms, signals = kl.tilt(np.eye(2), tilt), kl.enumerate_signals(np.eye(2), [1, 1])
-    style.plane(plane, reach=1.6)
+    marks.plane(plane, reach=1.6)
     plane.set(xlabel="coordinate along $u_1$", ylabel="coordinate along $u_d$")
-    style.atom_lines(plane, np.eye(2), 1.55, color=style.GENERATOR, label="atoms of $U$")
-    style.atom_lines(plane, atoms[:, 1:], 1.55, color=style.CANDIDATE, ls="--", label="tilted atom")
+    marks.atom_lines(plane, np.eye(2), 1.55, color=style.GENERATOR, label="atoms of $U$")
+    marks.atom_lines(plane, atoms[:, 1:], 1.55, color=style.CANDIDATE, ls="--", label="tilted atom")
     best = atoms[:, abs(atoms.T @ signals).argmax(axis=0)]
     feet = best * (best * signals).sum(axis=0)
-    errors = np.stack([signals, feet, np.full_like(feet, np.nan)], axis=2).reshape(2, -1)
-    plane.plot(*errors, color=style.GREY, ls=":", label="error")
+    marks.segments(plane, signals, feet, color=style.GREY, ls=":", label="error")
     plane.plot(*signals, "s", color=style.INK, label="signals")
 
     tilts = np.linspace(-0.55, 0.55, 111)
@@ -53,7 +50,7 @@ def tilt_with_decay(ratio: float, dimension: int) -> Figure:
     values = np.array(
         [kl.expected_criterion(kl.tilt(basis, tilt), basis, [1, ratio], 1) for tilt in tilts]
     )
-    axes.axhline(0, color=style.GREY, linewidth=1)
+    marks.level(axes, 0)
     axes.plot(tilts, values - kl.expected_criterion(basis, basis, [1, ratio], 1))
     axes.set(xlabel=r"tilt $\varepsilon$", ylabel=r"$F(U_\varepsilon) - F(U)$")
     axes.set(xlim=(-0.5, 0.5), ylim=(-0.03, 0.03))

@@ -2,11 +2,9 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
-from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array
 
 METHODS = (
     ("K-SVD", "o", style.CANDIDATE),
@@ -25,7 +23,7 @@ def l1_path(steps: Array, formula: Array, computed: Array, mu: float, threshold:
         f"the curve of the formula. {title}.",
         height=3.4,
     )
-    axes.axhline(1, color=style.GREY, linewidth=1)
+    marks.level(axes, 1)
     axes.plot(steps, formula / formula[0], color=style.THEORY, label="formula (b)")
     axes.plot(steps, computed / formula[0], "o", color=style.GENERATOR, label="all 224 signals")
     axes.set(xlabel="tilt $t$", ylabel=r"$J(\Psi_t) / J(\Phi)$", ylim=(0.93, 1.37), title=title)

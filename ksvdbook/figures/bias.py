@@ -5,13 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array, Mask
 
-Array = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+_RATIO = "ratio of the frame bounds, $B/A$"
 
 
 def against_ratio(
@@ -31,7 +30,8 @@ def against_ratio(
     """
     expected, reached = _distances(predicted, frames), _distances(limits, frames)
     means = np.array([kl.normalize_atoms(mean) for mean in runs.mean(axis=-1)])
-    low, high = np.quantile(_distances(runs, frames[..., None]), [0.05, 0.95], axis=-1)
+    each_run = [_distances(run, frames) for run in np.moveaxis(runs, -1, 0)]
+    low, high = np.quantile(each_run, [0.05, 0.95], axis=0)
     figure, axes = style.canvas(
         "The distance from the generating frame against B/A, on logarithmic axes. The prediction "
         f"goes from {expected[0]:.2g} to {expected[-1]:.2g}, and K-SVD on all signals from "
@@ -48,9 +48,8 @@ def against_ratio(
     )
     axes.vlines(ratios, low, high, color=style.CANDIDATE, lw=6, alpha=0.3, label="90 % of runs")
     _shade(axes, ratios, zones)
-    axes.set(xlabel="ratio of the frame bounds, $B/A$", ylabel=r"distance from $\Phi$")
-    axes.set_xticks(ratios, [f"{ratio:g}" for ratio in ratios])
-    axes.set_xticks([], minor=True)
+    axes.set(xlabel=_RATIO, ylabel=r"distance from $\Phi$")
+    marks.only_ticks(axes.xaxis, ratios, [f"{ratio:g}" for ratio in ratios])
     axes.set_ylim(0.002, top)
     style.legend_below(figure)
     return figure
@@ -68,17 +67,15 @@ def share_of_bound(points: Mapping[str, Array]) -> Figure:
         ratio, bias, bound = rows.T
         axes.semilogx(ratio, bias / bound, marker, ms=4, mfc="none", label=f"perturbed {name}")
     axes.axhline(1, color=style.INK, ls=":", lw=1.5)
-    axes.set(xlabel="ratio of the frame bounds, $B/A$", ylabel="bias over its bound")
-    axes.set_xticks([1, 2, 3, 5, 10], ["1", "2", "3", "5", "10"])
-    axes.set_xticks([], minor=True)
+    axes.set(xlabel=_RATIO, ylabel="bias over its bound")
+    marks.only_ticks(axes.xaxis, [1, 2, 3, 5, 10], ["1", "2", "3", "5", "10"])
     axes.set_ylim(0, 1.05)
     style.legend_below(figure)
     return figure
 
 
 def _distances(dictionaries: Array, frames: Array) -> Array:
-    """Return d(Φ, Ψ) for stacks whose second and third indices are those of a dictionary."""
-    return np.asarray(np.linalg.norm(dictionaries - frames, axis=1).max(axis=1))
+    return np.array([kl.distance(*pair) for pair in zip(dictionaries, frames, strict=True)])
 
 
 def _shade(axes: Axes, ratios: Array, zones: Mapping[str, Mask]) -> None:

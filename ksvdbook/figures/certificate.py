@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array, two_coefficients
 
 _VERDICTS = {
     "identifiable": {"marker": "o", "color": style.SKY},
@@ -24,7 +22,7 @@ def verdict_map(frame: Callable[[float], Array], noise_bound: float) -> Figure:
     for angle in range(30, 91, 5):
         phi = frame(np.radians(angle))
         for ratio in np.linspace(0, 1, 11):
-            result = kl.certify(phi, np.array([1, ratio]) / np.hypot(1, ratio), 1, noise_bound)
+            result = kl.certify(phi, two_coefficients(ratio), 1, noise_bound)
             cells[result.verdict].append((angle, ratio, result.rule))
     counts = ", ".join(f"{len(found)} {verdict}" for verdict, found in cells.items())
     figure, axes = style.canvas(
@@ -53,7 +51,7 @@ def corner(seconds: Array, margins: Sequence[float], at_corner: float) -> Figure
         f"zero. A level line at {at_corner:.4f}, the corner's margin, crosses it on the way.",
         height=3.4,
     )
-    axes.axhline(0, color=style.GREY, linewidth=1)
+    marks.level(axes, 0)
     axes.plot(seconds, margins, color=style.GENERATOR, label="sequences of the distribution")
     axes.axhline(
         at_corner, color=style.CANDIDATE, ls="--", label="corner with $c_1$ and $c_2$ least"

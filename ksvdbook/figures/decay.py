@@ -3,20 +3,18 @@
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Wedge
-from numpy.typing import NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array, two_coefficients
 from ksvdbook.notebook import random_generator
-
-Array = NDArray[np.float64]
 
 DIRECTIONS = ("last atom towards the first", "all turn the same way", "random")
 
 
 def margin_in_the_plane(ratio: float) -> Figure:
     """Draw the signals that the first of three lines leads, and where that line responds best."""
-    phi, c = kl.planar(3), np.array([1, ratio]) / np.hypot(1, ratio)
+    phi, c = kl.planar(3), two_coefficients(ratio)
     kappa = round(kl.margin(phi, c, 1), 12) + 0  # Adding 0 turns -0.0 into 0.0.
     figure, (plane, graph) = style.canvas(
         f"Left: three lines in the plane, a shaded wedge around the first, and the signals that "
@@ -24,19 +22,19 @@ def margin_in_the_plane(ratio: float) -> Figure:
         f"one half. At {ratio:.1f} it is {kappa:.3f}.",
         columns=2,
     )
-    style.plane(plane, reach=1.4)
+    marks.plane(plane, reach=1.4)
     for middle in (0, 180):
         wedge = Wedge((0, 0), 1.4, middle - 30, middle + 30, color=style.SKY, alpha=0.25, lw=0)
         plane.add_patch(wedge).set_label(r"$\phi_1$ responds best")
-    style.atom_lines(plane, phi, color=style.GENERATOR, label="atoms")
+    marks.atom_lines(plane, phi, color=style.GENERATOR, label="atoms")
     for number, atom in enumerate(phi.T, 1):
         plane.annotate(rf"$\phi_{number}$", 1.33 * atom, ha="center", va="center")
     led = c[0] * phi[:, :1] + c[1] * np.hstack([phi[:, 1:], -phi[:, 1:]])
     plane.plot(*np.hstack([led, -led]), "s", color=style.INK, label=r"signals led by $\phi_1$")
 
     ratios = np.linspace(0, 1, 21)
-    margins = [kl.margin(phi, np.array([1, r]) / np.hypot(1, r), 1) for r in ratios]
-    graph.axhline(0, color=style.GREY, linewidth=1)
+    margins = [kl.margin(phi, two_coefficients(r), 1) for r in ratios]
+    marks.level(graph, 0)
     graph.plot(ratios, margins, color=style.THEORY)
     graph.plot(ratio, kappa, "o", color=style.CANDIDATE, markersize=9)
     graph.set(xlabel="$c_2 / c_1$", ylabel=r"margin $\kappa$")
@@ -85,12 +83,11 @@ def along_a_path(phi: Array, sparsity: int, tail_term: float, direction: str) ->
     )
     figure.suptitle(verdict, fontsize="medium")
     for axes, divisor in ((plain, 1.0), (scaled, distances**2)):
-        axes.axhline(0, color=style.GREY, linewidth=1)
+        marks.level(axes, 0)
         axes.plot(distances, best / divisor, color=style.GENERATOR, label="$F$")
         axes.plot(distances, oracle / divisor, "--", color=style.CANDIDATE, label=r"$F^\circ$")
         if worst_case and concentration:
-            axes.axvline(concentration, color=style.INK, ls=":", lw=1.5, label=r"$r_\mathrm{c}$")
-            axes.axvline(worst_case, color=style.THEORY, ls="-.", lw=1.5, label=r"$r_\mathrm{w}$")
+            marks.radii(axes, concentration, worst_case)
         axes.set_xlabel(r"distance $\varepsilon$")
     plain.set(xlim=(0, 1), ylim=(-0.3, 0.1), ylabel=r"value at $\Psi$, minus $F(\Phi)$")
     scaled.set(xscale="log", xlim=(distances[0], 1), ylim=(-1.05, 0.35))
@@ -107,7 +104,7 @@ def which_radius(redundancies: Array, ratios: Array) -> Figure:
         f"grows slowly with the redundancy, and passes 1 at a redundancy of {crossing:g}.",
         height=2.9,
     )
-    axes.axhline(1, color=style.GREY, linewidth=1)
+    marks.level(axes, 1)
     axes.plot(redundancies, ratios)
     axes.text(2, 1.05, "concentration radius is larger", va="bottom")
     axes.text(redundancies[-1], 0.93, "worst-case radius is larger", ha="right", va="top")

@@ -6,13 +6,11 @@ from itertools import permutations, product
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array
 from ksvdbook.notebook import random_generator
-
-Array = NDArray[np.float64]
 
 _LINES = kl.planar(3)
 _TANGENTS = np.array([-_LINES[1], _LINES[0]])
@@ -71,13 +69,12 @@ def along_a_path(
     values.plot(distances, best, color=style.GENERATOR, label="$F$")
     values.plot(distances, oracle, "--", color=style.CANDIDATE, label=r"$F^\circ$")
     values.set(xlim=(0, 1), ylim=(0.6, 1), ylabel=r"value at $\Psi$")
-    share.axhline(1, color=style.GREY, linewidth=1)
+    marks.level(share, 1)
     share.plot(distances, (best - oracle) / (criterion(phi) - oracle), color=style.PURPLE)
     share.set(xscale="log", xlim=(distances[0], 1), ylim=(-0.05, 1.1), ylabel="gain over loss")
     for axes in (values, share):
         axes.set_xlabel(r"distance $\varepsilon$")
-        axes.axvline(inner, color=style.INK, ls=":", lw=1.5, label=r"$r_\mathrm{c}$")
-        axes.axvline(outer, color=style.THEORY, ls="-.", lw=1.5, label=r"$r_\mathrm{w}$")
+        marks.radii(axes, inner, outer)
     style.legend_below(figure, columns=4)
     return figure
 
@@ -115,7 +112,7 @@ def vanishing_margin(exponent: float, criterion: Callable[[float], float]) -> Fi
     spread.axvline(45, color=style.INK, linestyle=":", linewidth=1.5, label="tie")
     spread.set(xlim=(0, 90), ylim=(0, 8), xticks=[0, 45, 90])
     spread.set(xlabel="angle of the signal, in degrees", ylabel="density, over the uniform one")
-    graph.axhline(0, color=style.GREY, linewidth=1)
+    marks.level(graph, 0)
     graph.plot(turns, change, color=style.GENERATOR)
     graph.plot(0, 0, "o", color=style.INK, markersize=7, label=r"generating basis $\Phi$")
     graph.set(ylim=(-0.03, 0.09), xlabel=r"turn $\theta$, in degrees")
@@ -126,8 +123,7 @@ def vanishing_margin(exponent: float, criterion: Callable[[float], float]) -> Fi
 
 def _draw_globe(axes: Axes) -> None:
     """Draw the sphere's outline, its axes, and the arcs on which the two largest entries tie."""
-    angles = np.linspace(0, 2 * np.pi, 121)
-    axes.plot(np.cos(angles), np.sin(angles), color=style.PALE, linewidth=1.5)
+    marks.unit_circle(axes, linewidth=1.5)
     edge = kl.normalize_atoms([np.ones(41), np.ones(41), np.linspace(-1, 1, 41)])
     arcs = [
         np.column_stack([_on_the_near_side(np.diag(signs) @ edge[list(order)]), [np.nan] * 2])

@@ -3,34 +3,12 @@
 from collections.abc import Mapping
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 import ksvdlib as kl
-from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
-
-
-def criterion_by_angles(signals: Array, first: Array, second: Array) -> Array:
-    """Return the criterion at S = 1 for two planar atoms, with a row for each `first` angle."""
-    one, two = (
-        np.array(
-            [kl.captured_energy([[np.cos(angle)], [np.sin(angle)]], signals, 1) for angle in angles]
-        )
-        for angles in (first, second)
-    )
-    return np.array([np.maximum(row, two).mean(axis=1) for row in one])
-
-
-def spread_band(axes: Axes, sizes: ArrayLike, runs: Array) -> None:
-    """Draw the mean and the central 90 % of `runs`, which has a row for each size."""
-    low, high = np.quantile(runs, [0.05, 0.95], axis=1)
-    axes.fill_between(
-        sizes, low, high, color=style.CANDIDATE, alpha=0.2, lw=0, label="90 % of runs"
-    )
-    axes.semilogx(sizes, runs.mean(axis=1), "o-", color=style.CANDIDATE, label="mean of runs")
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array, criterion_by_angles, standard_errors
 
 
 def landscape(signals: Array, basis: Array, learned: Array) -> Figure:
@@ -77,10 +55,10 @@ def signal_sets(
         panels.flat, angles, learned, found, limits, strict=True
     ):
         basis = kl.oblique_basis(np.radians(angle))
-        style.plane(axes, reach=1.35)
+        marks.plane(axes, reach=1.35)
         axes.plot(*basis @ coefficients, ".", color=style.GREY, markersize=3, label="signals")
-        style.atom_lines(axes, basis, 1.35, color=style.GENERATOR, lw=1.5, label="generating")
-        style.atom_lines(axes, atoms, 1.35, color=style.CANDIDATE, ls="--", lw=1.5, label="learned")
+        marks.atom_lines(axes, basis, 1.35, color=style.GENERATOR, lw=1.5, label="generating")
+        marks.atom_lines(axes, atoms, 1.35, color=style.CANDIDATE, ls="--", lw=1.5, label="learned")
         ends = 1.28 * kl.oblique_basis(np.radians(limit))
         axes.plot(*np.hstack([ends, -ends]), "D", color=style.THEORY, zorder=1, label="limit")
         axes.set_title(rf"$\theta$ = {angle:.0f}°, learned {result:.1f}°")
@@ -103,7 +81,7 @@ def angle_limits(
     grid = np.arange(1, 91)
     limits = np.degrees([kl.oblique_angle_limit(angle, law) for angle in np.radians(grid)])
     for angle, runs in zip(angles, found.swapaxes(0, 1), strict=True):
-        spread_band(growth, sizes, runs)
+        marks.spread_band(growth, sizes, runs)
         growth.axhline(np.interp(angle, grid, limits), color=style.THEORY, linestyle="--")
     growth.set(xlabel="signals $N$", ylabel="learned angle (degrees)")
 
@@ -165,7 +143,7 @@ def success_rates(successes: Mapping[tuple[str, str], Array]) -> Figure:
             np.arange(len(rules)) + shift,
             runs.mean(axis=1),
             height=0.36,
-            xerr=runs.std(axis=1, ddof=1) / np.sqrt(runs.shape[1]),
+            xerr=standard_errors(runs),
             color=colour,
             hatch=hatch,
             edgecolor="white",

@@ -4,14 +4,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
-from ksvdbook.figures.experiments import criterion_by_angles, spread_band
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array, criterion_by_angles
 from ksvdlib.theory.finite_sample import Bound
-
-Array = NDArray[np.float64]
 
 _BOUND_LINES: dict[Bound, dict[str, Any]] = {
     "centred": {"color": style.THEORY, "label": "centred bound"},
@@ -89,7 +86,7 @@ def central_limit(sizes: Array, scaled: Array, constant: float) -> Figure:
         f"settles on the constant {constant:.3f}, inside a band of runs that does not narrow.",
         height=3.3,
     )
-    spread_band(axes, sizes, scaled)
+    marks.spread_band(axes, sizes, scaled)
     axes.axhline(constant, color=style.THEORY, linestyle="--", label=r"limit $C_\infty$")
     axes.set(xlabel="signals $N$", ylabel=r"$N\,\|\Psi_N - \Phi\|_F^2$", ylim=(0, None))
     style.legend_below(figure)

@@ -7,9 +7,8 @@ from matplotlib.patches import Wedge
 from numpy.typing import NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array, unit_vectors
 
 TURNS = np.linspace(-40, 40, 41)
 """The angles, in degrees, by which the first atom is turned."""
@@ -20,7 +19,7 @@ REACH = 1.33
 def turned(degrees: float) -> Array:
     """Return the planar frame of three atoms, with the first turned by `degrees`."""
     atoms = kl.planar(3)
-    atoms[:, 0] = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    atoms[:, 0] = unit_vectors(degrees)
     return atoms
 
 
@@ -46,8 +45,8 @@ def question(signals: Array, coefficients: Array, weakest: Array) -> Figure:
         width_ratios=[1.3, 1],
     )
     _cloud(left, signals[:, :SHOWN], abs(coefficients[:, :SHOWN]).argmax(axis=0))
-    style.atom_lines(left, kl.planar(3), REACH, color=style.GENERATOR, lw=1.6, label="true atoms")
-    style.atom_lines(
+    marks.atom_lines(left, kl.planar(3), REACH, color=style.GENERATOR, lw=1.6, label="true atoms")
+    marks.atom_lines(
         left, turned(best)[:, :1], REACH, color=style.CANDIDATE, ls=(0, (3, 2)), label="best turn"
     )
     _turning_arrow(left)
@@ -67,7 +66,7 @@ def question(signals: Array, coefficients: Array, weakest: Array) -> Figure:
 
 def _cloud(axes: Axes, signals: Array, leading: NDArray[np.intp]) -> None:
     """Colour each signal by its leading atom, and each sector by the atom that is nearest."""
-    style.plane(axes, REACH + 0.17)
+    marks.plane(axes, REACH + 0.17)
     colours = np.array([style.ORANGE, style.SKY, style.PURPLE])
     for k, colour in enumerate(np.tile(colours, 2)):
         axes.add_patch(Wedge((0, 0), REACH, 60 * k - 30, 60 * k + 30, fc=colour, alpha=0.16))
@@ -77,8 +76,6 @@ def _cloud(axes: Axes, signals: Array, leading: NDArray[np.intp]) -> None:
 
 def _turning_arrow(axes: Axes) -> None:
     """Mark the range over which the first atom turns."""
-    arc = (REACH + 0.1) * np.array([turned(turn)[:, 0] for turn in TURNS])
-    axes.plot(*arc[1:-1].T, color=style.GREY, linewidth=1)
-    arrow = {"arrowstyle": "-|>", "color": style.GREY, "shrinkA": 0, "shrinkB": 0}
-    for tip, tail in (arc[0], arc[3]), (arc[-1], arc[-4]):
-        axes.annotate("", tuple(tip), tuple(tail), arrowprops=arrow)
+    arc = (REACH + 0.1) * unit_vectors(TURNS)
+    axes.plot(*arc[:, 1:-1], color=style.GREY, linewidth=1)
+    marks.arrows(axes, arc[:, [0, -1]], style.GREY, tails=arc[:, [3, -4]], width=1)

@@ -3,11 +3,9 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures.arrays import Array
 
 THRESHOLDING, OMP = ("s:", style.PURPLE), ("o-", style.CANDIDATE)
 CODERS = {"thresholding": THRESHOLDING, "OMP": OMP, "basis pursuit": ("^--", style.GREEN)}

@@ -7,11 +7,9 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures.arrays import Array
 
 
 def pictures(panels: Mapping[str, Array]) -> Figure:

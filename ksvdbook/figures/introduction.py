@@ -3,13 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
-from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array
 
 
 def sparsity(signal: Array, errors: Mapping[str, Array]) -> Figure:
@@ -49,11 +46,10 @@ def ksvd_step(
         columns=2,
         height=3.9,
     )
-    style.plane(left, 1.4)
-    style.atom_lines(left, generator, 1.35, color=style.GENERATOR, lw=1, label=r"generator $\Phi$")
-    style.atom_lines(left, atoms, 1.35, color=style.CANDIDATE, ls="--", label=r"current $\Psi$")
-    segments = np.stack([signals.T, (atoms @ codes).T], axis=1)
-    left.add_collection(LineCollection(list(segments), colors=style.GREY, linewidths=0.6))
+    marks.plane(left, 1.4)
+    marks.atom_lines(left, generator, 1.35, color=style.GENERATOR, lw=1, label=r"generator $\Phi$")
+    marks.atom_lines(left, atoms, 1.35, color=style.CANDIDATE, ls="--", label=r"current $\Psi$")
+    marks.segments(left, signals, atoms @ codes, color=style.GREY, lw=0.6, solid_capstyle="butt")
     looks = [(style.ORANGE, "o"), (style.GREEN, "^"), (style.PURPLE, "s")]
     for row, (colour, marker) in zip(codes, looks, strict=True):
         left.plot(*signals[:, row != 0], marker, color=colour, markersize=3.5)
@@ -81,9 +77,9 @@ def fixed_point(signals: Array, angles: Array, errors: Array) -> Figure:
         columns=2,
         height=3.4,
     )
-    style.plane(left, 1.4)
-    style.atom_lines(left, np.eye(2), 1.35, color=style.CANDIDATE, ls="--", label="atoms")
-    style.atom_lines(left, signals[:, 2:], 1.35, color=style.GREY, ls=":", lw=1, label="ties")
+    marks.plane(left, 1.4)
+    marks.atom_lines(left, np.eye(2), 1.35, color=style.CANDIDATE, ls="--", label="atoms")
+    marks.atom_lines(left, signals[:, 2:], 1.35, color=style.GREY, ls=":", lw=1, label="ties")
     left.plot(*signals, "o", color=style.INK, markersize=7, label="signals")
     left.text(1.05, 0.12, r"$\psi_1$")
     left.text(0.1, 1.15, r"$\psi_2$")

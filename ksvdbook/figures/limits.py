@@ -6,12 +6,9 @@ import numpy as np
 from matplotlib import patheffects
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
-from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array, Mask, standard_errors
 
 _LINES = ("o-", "s--", "^-.", "D:")
 
@@ -74,8 +71,7 @@ def more_signals(sizes: Array, errors: Mapping[str, Array], tolerance: float) ->
         axes.fill_between(sizes, runs.min(axis=1), runs.max(axis=1), color=colour, alpha=0.15, lw=0)
     axes.axhline(tolerance, color=style.INK, lw=1, label="recovered below this line")
     axes.set(xlabel="signals $N$", ylabel=r"distance from $\Phi$")
-    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
-    axes.set_xticks([], minor=True)
+    marks.only_ticks(axes.xaxis, sizes, [f"{size:,}" for size in sizes])
     style.legend_below(figure, columns=2)
     return figure
 
@@ -113,7 +109,7 @@ def random_starts(tails: Array, successes: Mapping[str, Mask]) -> Figure:
         height=3.9,
     )
     for (name, runs), line in zip(successes.items(), _LINES, strict=False):
-        error = runs.std(axis=1, ddof=1) / np.sqrt(runs.shape[1])
+        error = standard_errors(runs)
         axes.errorbar(tails, runs.mean(axis=1), error, fmt=line, capsize=3, label=name)
     axes.set(xlabel="tail ratio $q$", ylabel="share of runs recovered")
     axes.set(xticks=tails, ylim=(0, 1.05))

@@ -2,13 +2,11 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array
 from ksvdbook.notebook import random_generator
-
-Array = NDArray[np.float64]
 
 
 def margin_and_radii(phi: Array, c: Array, noise: kl.WhiteNoise) -> Figure:
@@ -27,24 +25,24 @@ def margin_and_radii(phi: Array, c: Array, noise: kl.WhiteNoise) -> Figure:
         height=3.9,
     )
     reach = 1.7
-    style.plane(plane, reach=reach)
+    marks.plane(plane, reach=reach)
     plane.set(xlim=(0, reach), ylim=(-0.9, 0.9), yticks=[-0.5, 0, 0.5])
     slope = np.tan(np.pi / (2 * phi.shape[1]))
     across = np.array([0, reach])
     plane.fill_between(across, -slope * across, slope * across, color=style.SKY, alpha=0.25, lw=0)
-    style.atom_lines(plane, phi, reach=2, color=style.GREY, linewidth=1)
+    marks.atom_lines(plane, phi, reach=2, color=style.GREY, linewidth=1)
     plane.plot(*y[:, kept], ".", color=style.INK, ms=3, label=r"$\phi_1$ responds best")
     plane.plot(*y[:, ~kept], "x", color=style.CANDIDATE, ms=5, label="another atom does")
 
     bounds = np.linspace(0, clean, 13)
     graph.plot(bounds, clean - bounds, color=style.GENERATOR, label=r"margin $\kappa$")
-    for radius, dash, colour, label in (
-        (kl.worst_case_radius, "-.", style.THEORY, r"$r_\mathrm{w}$"),
-        (kl.concentration_radius, ":", style.INK, r"$r_\mathrm{c}$"),
+    for radius, line in (
+        (kl.worst_case_radius, marks.WORST_CASE),
+        (kl.concentration_radius, marks.CONCENTRATION),
     ):
         # The library refuses a margin of zero, where both radii have the limit 0.
         radii = [radius(phi, c, 1, bound) for bound in bounds[:-1]] + [0]
-        graph.plot(bounds, radii, dash, color=colour, label=label)
+        graph.plot(bounds, radii, **line)
     graph.axvline(noise.bound, color=style.ORANGE, linewidth=1.5, label=r"chosen $\rho$")
     graph.set(xlim=(-0.01, 0.57), ylim=(0, 1.1 * clean), title=verdict)
     graph.set(xlabel=r"noise bound $\rho$", ylabel="margin or radius")
@@ -60,7 +58,7 @@ def coloured_noise(turns: Array, directed: Array, white: Array) -> Figure:
         f"Under noise along one line it is near {round(degrees[directed.argmax()])} degrees.",
         height=3.3,
     )
-    axes.axhline(0, color=style.GREY, linewidth=1)
+    marks.level(axes, 0)
     axes.axvline(0, color=style.GREY, linewidth=1)
     axes.plot(degrees, white, color=style.GENERATOR, label="white noise")
     axes.plot(degrees, directed, "--", color=style.CANDIDATE, label="noise along $v$")
@@ -77,9 +75,9 @@ def dependent_noise(x: Array, r: Array, maximiser: Array) -> Figure:
         "moved signals lie around a turned basis just as the clean ones lie around the axes.",
         height=4.0,
     )
-    style.plane(axes)
-    style.atom_lines(axes, np.eye(2), color=style.GENERATOR, linewidth=1.5, label=r"$\Phi$")
-    style.atom_lines(axes, maximiser, color=style.CANDIDATE, ls="--", lw=1.5, label="maximiser")
+    marks.plane(axes)
+    marks.atom_lines(axes, np.eye(2), color=style.GENERATOR, linewidth=1.5, label=r"$\Phi$")
+    marks.atom_lines(axes, maximiser, color=style.CANDIDATE, ls="--", lw=1.5, label="maximiser")
     axes.quiver(*x, *r, angles="xy", scale_units="xy", scale=1, color=style.INK, width=0.006)
     axes.plot(*x, "o", color=style.GENERATOR, label="clean signal")
     axes.plot(*(x + r), "s", color=style.CANDIDATE, zorder=0.5, label="noisy signal")

@@ -5,20 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike, NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array, unit_vectors
 
 DEGREES = np.arange(181)
-
-
-def unit_vectors(degrees: ArrayLike) -> Array:
-    """Return the unit vectors of the plane at these angles, as columns."""
-    angles = np.radians(degrees)
-    return np.array([np.cos(angles), np.sin(angles)])
 
 
 def projections(atoms: Array, degrees: int) -> Figure:
@@ -34,8 +26,8 @@ def projections(atoms: Array, degrees: int) -> Figure:
         "captured energy, has corners where the best atom changes.",
         columns=2,
     )
-    style.plane(left, 1.4)
-    style.atom_lines(left, atoms, 1.05, color=style.GENERATOR, linewidth=1)
+    marks.plane(left, 1.4)
+    marks.atom_lines(left, atoms, 1.05, color=style.GENERATOR, linewidth=1)
     _name_atoms(left, atoms, r"\phi")
     left.plot([0, part[0]], [0, part[1]], color=style.CANDIDATE, linewidth=4, label="$P_I y$")
     left.plot(*np.column_stack([part, signal]), ":", color=style.INK, label="$Q_I y$")
@@ -108,13 +100,13 @@ def alignment(reference: Array, learned: Array) -> Figure:
     )
     versions = {"as learned": learned, "aligned": kl.align(learned, reference)}
     for axes, (name, atoms) in zip(panels, versions.items(), strict=True):
-        style.plane(axes, 1.45)
-        _arrows(axes, reference, style.GENERATOR)
-        _arrows(axes, atoms, style.CANDIDATE)
+        marks.plane(axes, 1.45)
+        marks.arrows(axes, reference, style.GENERATOR)
+        marks.arrows(axes, atoms, style.CANDIDATE)
         _name_atoms(axes, reference, r"\phi")
         _name_atoms(axes, atoms, r"\psi", style.CANDIDATE)
-        gaps = np.stack([reference, atoms, np.nan * atoms], axis=2).reshape(2, -1)
-        axes.plot(*gaps, ":", color=style.INK, linewidth=1.3, label=r"$\phi_k - \psi_k$")
+        gap = r"$\phi_k - \psi_k$"
+        marks.segments(axes, reference, atoms, ls=":", color=style.INK, linewidth=1.3, label=gap)
         axes.set_title(rf"{name}: $d(\Phi, \Psi) = {kl.distance(reference, atoms):.2f}$")
     style.legend_below(figure)
     return figure
@@ -166,19 +158,12 @@ def _name_atoms(axes: Axes, atoms: Array, letter: str, colour: str = style.GENER
         axes.text(across, up, f"${letter}_{k}$", color=colour, ha="center", va="center")
 
 
-def _arrows(axes: Axes, atoms: Array, colour: str) -> None:
-    """Draw planar vectors as arrows from the origin."""
-    arrow = {"arrowstyle": "-|>", "color": colour, "linewidth": 1.8, "shrinkA": 0, "shrinkB": 0}
-    for tip in atoms.T:
-        axes.annotate("", tuple(tip), (0, 0), arrowprops=arrow)
-
-
 def _three_atoms(axes: Axes, atoms: Array) -> None:
     """Draw three atoms of which the last is the one that moves."""
-    style.plane(axes, 1.4)
-    style.atom_lines(axes, atoms, 1, color=style.GREY, linewidth=0.8)
-    _arrows(axes, atoms[:, :2], style.GENERATOR)
-    _arrows(axes, atoms[:, 2:], style.CANDIDATE)
+    marks.plane(axes, 1.4)
+    marks.atom_lines(axes, atoms, 1, color=style.GREY, linewidth=0.8)
+    marks.arrows(axes, atoms[:, :2], style.GENERATOR)
+    marks.arrows(axes, atoms[:, 2:], style.CANDIDATE)
     _name_atoms(axes, atoms[:, :2], r"\phi")
     # Beside the arrow, so that the name stays legible when two atoms meet.
     across, up = np.array([[0.7, -0.2], [0.2, 0.7]]) @ atoms[:, 2]
@@ -203,7 +188,7 @@ def _umbrella(axes: Axes, atoms: Array) -> None:
     axes.fill(*equator, color=style.PALE, alpha=0.6, linewidth=0)
     axes.fill(*tips, color=style.SKY, alpha=0.35, linewidth=0)
     axes.vlines(tips[0], feet[1], tips[1], style.GREY, ":", linewidth=1)
-    _arrows(axes, tips, style.GENERATOR)
+    marks.arrows(axes, tips, style.GENERATOR)
     axes.text(0, -0.55, "plane of the first two axes", color=style.GREY, ha="center", size=10.5)
     axes.set(xlim=(-1.05, 1.05), ylim=(-0.7, 1.15), aspect="equal")
     axes.set_axis_off()

@@ -1,10 +1,10 @@
-"""Figures for Lemma A.1: the oracle objective as the sum of two terms."""
+"""Figures of Lemma A.1: the oracle objective as the sum of two terms."""
 
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from ksvdbook.figures import style
+from ksvdbook.figures import marks, style
 
 
 def two_terms(
@@ -29,9 +29,9 @@ def two_terms(
         width_ratios=[1, 1.2],
     )
     atoms, turns = np.asarray(generator), np.asarray(turns)
-    style.plane(left, reach=1.45)
-    style.atom_lines(left, atoms[:, 1:], 1.4, color=style.GENERATOR, linewidth=1.2)
-    style.atom_lines(left, atoms[:, :1], 1.4, color=style.GENERATOR, label="atom that turns")
+    marks.plane(left, reach=1.45)
+    marks.atom_lines(left, atoms[:, 1:], 1.4, color=style.GENERATOR, linewidth=1.2)
+    marks.atom_lines(left, atoms[:, :1], 1.4, color=style.GENERATOR, label="atom that turns")
     left.plot(*np.asarray(signals), "x", color=style.GREY, label="signals")
     left.annotate(
         "",

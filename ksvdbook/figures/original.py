@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from ksvdbook.figures import style
+from ksvdbook.figures.arrays import Array, Mask, standard_errors
 
-Array = NDArray[np.float64]
 Counts = NDArray[np.intp]
 
 PUBLISHED = "published, read off a plot"
@@ -21,7 +21,7 @@ def table(levels: Sequence[str], published: Array, final: Mapping[float, Counts]
     """Set out the published means, and ours with standard errors. `final` has levels × trials."""
     rows = [["noise", "published", *(f"threshold {threshold}" for threshold in final)]]
     for level, name in enumerate(levels):
-        ours = (f"{f[level].mean():.2f} ± {_error(f)[level]:.2f}" for f in final.values())
+        ours = (f"{f[level].mean():.2f} ± {standard_errors(f)[level]:.2f}" for f in final.values())
         rows.append([name, f"{published[level]:.1f}", *ours])
     return "\n".join("{:>5}{:>11}{:>16}{:>16}".format(*row) for row in rows)
 
@@ -41,7 +41,8 @@ def comparison(levels: Sequence[str], published: Array, final: Mapping[float, Co
         across = places[:, None] + shift + np.linspace(-0.12, 0.12, counts.shape[1])
         axes.plot(across.ravel(), counts.ravel(), marker, color=colour, ms=2.5, alpha=0.3, mew=0)
         look = {"fmt": marker, "color": colour, "ms": 7, "label": f"threshold {threshold}"}
-        axes.errorbar(places + shift, counts.mean(axis=1), 2 * _error(counts), capsize=4, **look)
+        reach = 2 * standard_errors(counts)
+        axes.errorbar(places + shift, counts.mean(axis=1), reach, capsize=4, **look)
     axes.set_xticks(places, levels)
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="noise (signal-to-noise ratio)", ylabel="atoms found, of 50")
@@ -77,7 +78,7 @@ def progress(histories: Mapping[float, Counts], published: float, iteration: int
     return figure
 
 
-def learned_atoms(overlaps: Array, users: Counts, right: NDArray[np.bool_]) -> Figure:
+def learned_atoms(overlaps: Array, users: Counts, right: Mask) -> Figure:
     """Draw each learned atom's number of users against its overlap with the nearest true atom."""
     figure, axes = style.canvas(
         "Each learned atom's users against its overlap with the nearest true atom. Right atoms "
@@ -89,8 +90,3 @@ def learned_atoms(overlaps: Array, users: Counts, right: NDArray[np.bool_]) -> F
     axes.set_ylim(bottom=0)
     style.legend_below(figure)
     return figure
-
-
-def _error(counts: Counts) -> Array:
-    """Return the standard error of each row's mean."""
-    return counts.std(axis=1, ddof=1) / np.sqrt(counts.shape[1])

@@ -1,4 +1,4 @@
-"""Figures for Lemma A.2: one atom's move, the remainders of the expansions, and the slack."""
+"""Figures of Lemma A.2: one atom's move, the remainders of the expansions, and the slack."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from ksvdbook.figures import style
+from ksvdbook.figures import marks, style
 
 
 def one_atom(angle: float) -> Figure:
@@ -24,9 +24,8 @@ def one_atom(angle: float) -> Figure:
     axes.plot([across, across], [0, up], "--", color=style.GREY, linewidth=1.2)
     axes.plot([across, 1], [up, 0], color=style.INK, linewidth=1.2)
     axes.plot([1, 1], [0, tangent], color=style.THEORY, marker="o", markevery=[1])
-    for tip, colour in [((1, 0), style.GENERATOR), ((across, up), style.CANDIDATE)]:
-        arrow = {"arrowstyle": "-|>", "color": colour, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
-        axes.annotate("", xy=tip, xytext=(0, 0), arrowprops=arrow)
+    marks.arrows(axes, [[1], [0]], style.GENERATOR, width=2)
+    marks.arrows(axes, [[across], [up]], style.CANDIDATE, width=2)
     labels = [
         (1.06, 0, r"$\phi$", style.GENERATOR),
         (across - 0.12, up + 0.01, r"$\psi$", style.CANDIDATE),

@@ -1,16 +1,15 @@
 """Figures of Remark 3.2: bounds on the margin, the tilt at a tie, and the bias."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 
 import ksvdlib as kl
-from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures import marks, style
+from ksvdbook.figures.arrays import Array, two_coefficients, unit_vectors
 
 _FORMULAS: dict[str, dict[str, Any]] = {
     "(a1)": {"label": "formula (a1)", "color": style.INK, "ls": "", "marker": "+", "ms": 9},
@@ -28,7 +27,7 @@ def margins(ratios: Array, rows: Sequence[Mapping[str | int, float]], n_signals:
         height=4.0,
     )
     curves = {key: [row[key] for row in rows] for key in rows[0]}
-    axes.axhline(0, color=style.GREY, linewidth=1)
+    marks.level(axes, 0)
     axes.plot(ratios, curves["exact"], color=style.GENERATOR, lw=5, alpha=0.4, label="enumerated")
     for key, line in _FORMULAS.items():
         if key in curves:
@@ -58,7 +57,7 @@ def ties(rise: Callable[[list[int], float], float]) -> Figure:
 
 def bias_in_the_plane(angle: float, ratio: float) -> Figure:
     """Draw a basis `angle` degrees apart with its maximiser, and F as the first atom turns."""
-    phi, c = kl.oblique_basis(np.radians(angle)), np.array([1, ratio]) / np.hypot(1, ratio)
+    phi, c = kl.oblique_basis(np.radians(angle)), two_coefficients(ratio)
     best = kl.predicted_maximiser(phi, c)
     peak = _degrees(kl.distance(phi, best))
     figure, (plane, graph) = style.canvas(
@@ -68,14 +67,14 @@ def bias_in_the_plane(angle: float, ratio: float) -> Figure:
         columns=2,
         height=4.0,
     )
-    style.plane(plane, reach=1.4)
-    style.atom_lines(plane, phi, 1.35, color=style.GENERATOR, label=r"atoms of $\Phi$")
-    style.atom_lines(plane, best, 1.35, color=style.CANDIDATE, ls="--", label=r"maximiser $\Psi^*$")
+    marks.plane(plane, reach=1.4)
+    marks.atom_lines(plane, phi, 1.35, color=style.GENERATOR, label=r"atoms of $\Phi$")
+    marks.atom_lines(plane, best, 1.35, color=style.CANDIDATE, ls="--", label=r"maximiser $\Psi^*$")
     plane.plot(*kl.enumerate_signals(phi, c), "s", color=style.INK, ms=4, label="signals")
 
     turns, own = np.linspace(-20, 40, 61), kl.expected_criterion(phi, phi, c, 1)
-    angles = np.arctan2(phi[1], phi[0]) + np.radians(np.outer(turns, [1, 0]))
-    path = np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    angles = np.degrees(np.arctan2(phi[1], phi[0]))
+    path = [unit_vectors(angles + np.array([turn, 0])) for turn in turns]
     for objective, line in (
         (kl.expected_criterion, {"color": style.INK, "label": "$F$"}),
         (kl.oracle_objective, {"color": style.ORANGE, "ls": ":", "label": r"$F^\circ$"}),
@@ -84,7 +83,7 @@ def bias_in_the_plane(angle: float, ratio: float) -> Figure:
     reach = _degrees(kl.oracle_radius(phi, c, 1))
     graph.axvspan(-reach, reach, color=style.PALE, label=r"within $r_\mathrm{w}$")
     graph.axvline(peak, color=style.CANDIDATE, ls="--")
-    if ratio**2 * np.ptp(kl.frame_bounds(phi)) < kl.decay_weights(2, [1, ratio], 1).lambda_:
+    with suppress(ValueError):  # The bound is drawn only where its hypothesis holds.
         bound = _degrees(kl.bias_bound(phi, c))
         graph.axvline(bound, color=style.THEORY, ls="-.", label="bound on the bias")
     graph.set(xlabel="turn of atom 1 (degrees)", ylabel=r"change from $F(\Phi)$")

@@ -3,12 +3,11 @@
 from typing import Any
 
 import matplotlib
-import numpy as np
 from cycler import cycler
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
+
+from ksvdbook.figures.layout import QuickLayout
 
 # Okabe and Ito's palette, which stays distinct under the common forms of colour blindness.
 BLUE, VERMILION, GREEN = "#0072B2", "#D55E00", "#009E73"
@@ -49,7 +48,7 @@ def canvas(
 
     The width is fixed, so that text has one size throughout and is legible on a phone.
     """
-    figure = Figure(figsize=(6.4, height), dpi=150, layout="constrained", facecolor="white")
+    figure = Figure(figsize=(6.4, height), dpi=150, layout=QuickLayout(), facecolor="white")
     figure.set_label(alt)
     return figure, figure.subplots(rows, columns, **options)
 
@@ -61,18 +60,3 @@ def legend_below(figure: Figure, columns: int = 3) -> None:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
-
-
-def plane(axes: Axes, reach: float = 1.25) -> None:
-    """Set `axes` up as the plane of the signals, with the unit circle."""
-    angles = np.linspace(0, 2 * np.pi, 121)
-    axes.plot(np.cos(angles), np.sin(angles), color=PALE, linewidth=1, zorder=0)
-    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
-    axes.set(xlabel="first coordinate", ylabel="second coordinate")
-    axes.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1])
-
-
-def atom_lines(axes: Axes, atoms: ArrayLike, reach: float = 1.2, **line: Any) -> None:
-    """Draw planar atoms as lines through the origin, since an atom's sign does not matter."""
-    ends = np.asarray(atoms)[:, :, None] * [-reach, reach, np.nan]
-    axes.plot(*ends.reshape(2, -1), **line)

@@ -1,4 +1,4 @@
-"""Figures for Lemma A.3: the inequality, and the lemma's region beside the true one."""
+"""Figures of Lemma A.3: the inequality, and the lemma's region beside the true one."""
 
 import numpy as np
 from matplotlib.figure import Figure

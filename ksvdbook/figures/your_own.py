@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 import ksvdlib as kl
 from ksvdbook.figures import style
-
-Array = NDArray[np.float64]
+from ksvdbook.figures.arrays import Array
 
 
 def runs(fits: Sequence[kl.KSVDResult], best: kl.KSVDResult, energy: float) -> Figure:
@@ -29,7 +28,7 @@ def runs(fits: Sequence[kl.KSVDResult], best: kl.KSVDResult, energy: float) -> F
         steps, order = np.arange(1, fit.n_iter + 1), 3 if fit is best else 2
         errors.plot(steps, fit.errors / energy, dash, color=colour, label=label, zorder=order)
     errors.set(xlabel="iteration", ylabel="share of energy not fitted", ylim=(0, None))
-    errors.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    _count_across(errors)
     _beside_mean(usage, best.codes.count_nonzero(axis=1), "equal use")
     usage.set(xlabel="atom", ylabel="signals that use it")
     style.legend_below(figure)
@@ -53,7 +52,7 @@ def atom(dictionary: Array, index: int) -> Figure:
     others.plot(np.delete(indices, index), overlaps, ".", color=style.GENERATOR)
     others.set(xlabel="other atom", ylabel="overlap", xlim=(-1, len(indices)), ylim=(-0.03, 1.03))
     for axes in (entries, others):
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        _count_across(axes)
     return figure
 
 
@@ -73,7 +72,7 @@ def hypotheses(dictionary: Array, magnitudes: Array) -> Figure:
     decay.errorbar(ranks, median, bars, fmt="s", capsize=4, label="median and range")
     decay.set(xlabel="rank $k$", ylabel="estimated $c_k$", xlim=(0.5, len(ranks) + 0.5))
     decay.set_ylim(bottom=0)
-    decay.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    _count_across(decay)
     style.legend_below(figure)
     return figure
 
@@ -82,4 +81,8 @@ def _beside_mean(axes: Axes, values: NDArray[np.number], label: str) -> None:
     axes.plot(values, "o", color=style.CANDIDATE, markersize=3.5)
     axes.axhline(values.mean(), color=style.THEORY, ls="--", lw=1.5, label=label, zorder=1)
     axes.set_ylim(0, 1.15 * values.max())
+    _count_across(axes)
+
+
+def _count_across(axes: Axes) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
