@@ -1,3 +1,4 @@
+import gc
 from base64 import b64decode
 from io import BytesIO
 
@@ -46,6 +47,7 @@ def test_a_failed_redraw_leaves_no_stale_picture(shown):
     with pytest.raises(ValueError, match="RGBA"):
         slider.value = 2
     assert shown[0].children[1].value == ""
+    assert gc.isenabled()
 
 
 def test_the_site_gets_every_combination_in_order(shown, site_build):
