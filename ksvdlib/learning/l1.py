@@ -6,7 +6,6 @@ with more than 300 million. If the solver fails on one, they raise a ``RuntimeEr
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -26,16 +25,13 @@ from ksvdlib._validation import (
     as_sparsity,
 )
 from ksvdlib.dictionaries import _unit_columns
-from ksvdlib.learning._linear_programs import batches, require_solvable, singular_triplets, solve
+from ksvdlib.learning._l1_step import best_step
+from ksvdlib.learning._linear_programs import require_solvable, singular_triplets
+from ksvdlib.learning._pursuit import ZERO, least_l1_codes, require_in_span
 from ksvdlib.learning.coders import Codes, _to_sparse
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
-
-_OUTSIDE_SPAN = 1e-5  # These three are relative to the largest entry of a signal or of its code.
-_ZERO = 1e-10
-_MINOR = 1e-3
-_SIMPLEX_ROWS = 256  # With more, the interior-point method is faster.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,10 +95,10 @@ def basis_pursuit(
     psi = as_dictionary("dictionary", dictionary)
     signals = as_signals(signals, len(psi))
     if sparsity is None:
-        blocks = [csc_array(codes) for _, codes in _pursue(psi, signals)]
+        blocks = [csc_array(codes) for _, codes in least_l1_codes(psi, signals)]
         return hstack(blocks, format="csc")
     sparsity = as_sparsity(sparsity, psi.shape)
-    pruned = (_prune(psi, block, codes, sparsity) for block, codes in _pursue(psi, signals))
+    pruned = (_prune(psi, block, codes, sparsity) for block, codes in least_l1_codes(psi, signals))
     return _to_sparse(pruned, psi.shape[1])
 
 
@@ -172,7 +168,7 @@ def l1_dictionary(
     values, radius, converged = [], 0.3 / n_atoms**0.5, False
     for _ in range(max_iter):
         value = abs(codes).sum()
-        step, promised = _best_step(psi, codes, radius)
+        step, promised = best_step(psi, codes, radius)
         trial, gained = _unit_columns(psi + psi @ step), 0.0
         if _rank(trial) == rank:
             trial_codes = _dense_codes(trial, signals)
@@ -180,7 +176,7 @@ def l1_dictionary(
         if gained > 0:
             psi, codes = trial, trial_codes
         values.append(scale * abs(codes).sum())
-        if converged := promised <= max(tol, _ZERO) * value:
+        if converged := promised <= max(tol, ZERO) * value:
             break
         # The region follows the step down, which keeps the last programs well scaled.
         factor = 0.4 if gained < promised / 4 else 2 if gained > 3 * promised / 4 else 1
@@ -193,7 +189,7 @@ def _start(signals: Array, n_atoms: int, init: ArrayLike | None, rng: np.random.
     dimension = len(signals)
     if init is not None:
         psi = as_init(init, signals, n_atoms)
-        _require_in_span("init", singular_triplets(psi)[0], signals)
+        require_in_span("init", singular_triplets(psi)[0], signals)
         return psi
     if not signals.any():
         raise ValueError("signals must have a non-zero column to start from, but all are zero")
@@ -212,48 +208,8 @@ def _rank(psi: Array) -> int:
     return len(singular_triplets(psi)[1])
 
 
-def _require_in_span(name: str, span: Array, signals: Array) -> None:
-    for columns in batches(signals.shape[1], len(signals)):
-        block = signals[:, columns]
-        misfits = abs(block - span @ (span.T @ block)).max(axis=0)
-        outside = np.flatnonzero(misfits > _OUTSIDE_SPAN * abs(block).max(axis=0))
-        if outside.size:
-            raise ValueError(
-                f"signals must lie in the span of {name}, which has rank {span.shape[1]}, but "
-                f"column {columns.start + outside[0]} does not, so no code fits it exactly"
-            )
-
-
-def _pursue(psi: Array, signals: Array) -> Iterator[tuple[Array, Array]]:
-    """Yield blocks of signals with their codes of least ℓ¹ norm."""
-    from scipy.sparse import eye_array, kron
-
-    n_atoms, n_signals = psi.shape[1], signals.shape[1]
-    subject = f"a {len(psi)} × {n_atoms} dictionary with {n_signals:,} signals"
-    require_solvable(subject, 2 * psi.size, n_signals, "Use fewer signals, or ksvdlib.omp")
-    span, gains, rows = singular_triplets(psi)
-    _require_in_span("dictionary", span, signals)
-    independent = len(rows) == n_atoms  # Then only one code fits, and no program is needed.
-    for columns in batches(n_signals, n_atoms if independent else 2 * psi.size):
-        # The solver's tolerances are absolute, so it gets orthonormal rows and targets of size 1.
-        targets = span.T @ signals[:, columns] / gains[:, None]
-        sizes = np.where(targets.any(axis=0), abs(targets).max(axis=0), 1.0)
-        targets /= sizes
-        if independent:
-            codes = rows.T @ targets
-        else:
-            matrix = kron(eye_array(len(sizes)), np.hstack([rows, -rows]), format="csc")
-            parts = solve(np.ones(matrix.shape[1]), matrix, targets.T.ravel(), (0, np.inf)).x
-            codes = np.subtract(*parts.reshape(-1, 2, n_atoms).transpose(1, 2, 0))
-        yield signals[:, columns], sizes * _without_small(codes, _ZERO)
-
-
 def _dense_codes(psi: Array, signals: Array) -> Array:
-    return np.hstack([codes for _, codes in _pursue(psi, signals)])
-
-
-def _without_small(codes: Array, level: float) -> Array:
-    return np.where(abs(codes) > level * abs(codes).max(axis=0), codes, 0.0)
+    return np.hstack([codes for _, codes in least_l1_codes(psi, signals)])
 
 
 def _prune(psi: Array, signals: Array, codes: Array, sparsity: int) -> Codes:
@@ -264,46 +220,3 @@ def _prune(psi: Array, signals: Array, codes: Array, sparsity: int) -> Codes:
     strongest_atoms(np.array(codes.T, order="C"), len(codes), supports)
     least_squares(np.array(psi.T, order="C"), np.array(signals.T, order="C"), supports, values)
     return supports, values
-
-
-def _best_step(psi: Array, codes: Array, radius: float) -> tuple[Array, float]:
-    """Return the best E for the move from Ψ to Ψ + ΨE, and by how much it should lower ‖X‖₁.
-
-    To first order the new codes are X − EX + Z, for any Z with ΨZ = 0. The diagonal of E keeps the
-    atoms on the sphere, and its other entries are at most `radius`. We solve the dual program,
-    which has far fewer rows. Its unknown U, with entries in [−1, 1], stands for the new signs.
-    """
-    from scipy.sparse import block_array, eye_array, kron
-
-    n_atoms, n_signals = codes.shape
-    if n_atoms == 1:
-        return np.zeros((1, 1)), 0.0
-    rows = singular_triplets(psi)[2]
-    null_rows = np.linalg.svd(rows).Vh[len(rows) :]
-    # Each row of tilts is a flattened Eᵀ that turns one atom towards one other, along the sphere.
-    moved, towards = np.nonzero(1 - np.eye(n_atoms))
-    unit = eye_array(n_atoms**2, format="csr")
-    overlaps = (psi.T @ psi)[moved, towards, None]
-    tilts = unit[moved * n_atoms + towards] - unit[moved * n_atoms + moved].multiply(overlaps)
-    # Minor coefficients hardly change the slopes, and near an optimum they stall the solver.
-    slopes = tilts @ kron(_without_small(codes, _MINOR), eye_array(n_atoms), format="csr")
-    slack = eye_array(len(moved))
-    matrix = block_array(
-        [[slopes, -slack, slack], [kron(eye_array(n_signals), null_rows), None, None]], format="csc"
-    )
-
-    # A coefficient far larger than the step keeps its sign, and leaves the program.
-    flat, n_slacks = codes.T.ravel(), 2 * len(moved)
-    large = (abs(codes) > radius**0.5 * abs(codes).sum(axis=0)).T.ravel()
-    small = flat[~large]
-    answer = solve(
-        np.append(-small / radius, np.ones(n_slacks)),
-        matrix[:, np.append(~large, np.ones(n_slacks, bool))],
-        -matrix[:, np.flatnonzero(large)] @ np.sign(flat[large]),
-        np.repeat([[-1, 1], [0, np.inf]], [len(small), n_slacks], axis=0),
-        method="highs-ds" if matrix.shape[0] <= _SIMPLEX_ROWS else "highs-ipm",
-        tolerance=1e-7,
-    )
-    amounts = -radius * answer.eqlin.marginals[: len(moved)]
-    step = (amounts @ tilts).reshape(n_atoms, n_atoms).T * codes.any(axis=1)
-    return rows.T @ (rows @ step), float(abs(small).sum() + radius * answer.fun)
