@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ksvdlib._supports import CHUNK, require_enumerable, support_chunks
-from ksvdlib._validation import ROUNDING, Array
+from ksvdlib._validation import ROUNDING, Array, as_coefficients
 from ksvdlib.dictionaries import _as_angle
-from ksvdlib.distributions import Coefficients
+from ksvdlib.distributions import CoefficientDistribution, Coefficients
 from ksvdlib.geometry import _frame_bounds, _isometry_constant
 from ksvdlib.theory.lemmas import DecayWeights, _require_independent, decay_weights
 from ksvdlib.theory.margins import _as_arguments
+
+_NEGLIGIBLE = 1e-30  # Stands in for a zero λ or z, so that t exists and nothing divides by zero.
+_ROOT_TOLERANCE = 1e-14
 
 
 def oracle_gradient(dictionary: ArrayLike, coefficients: Coefficients, sparsity: int) -> Array:
@@ -47,6 +50,9 @@ def predicted_maximiser(dictionary: ArrayLike, coefficients: Coefficients) -> Ar
            [0.055, 0.766]])
     """
     phi, _ = _as_arguments(dictionary, 1)
+    if not isinstance(coefficients, CoefficientDistribution):
+        sequence = as_coefficients(coefficients, phi.shape[1])
+        coefficients = sequence / sequence[0]  # Its squares then neither overflow nor all vanish.
     return _predicted_maximiser(phi, decay_weights(phi.shape[1], coefficients, 1))
 
 
@@ -100,10 +106,23 @@ def _gradient_over_beta(phi: Array, sparsity: int) -> Array:
 
 
 def _predicted_maximiser(phi: Array, weights: DecayWeights) -> Array:
-    shared = weights.beta * phi @ phi.T
-    forms = (weights.lambda_ * np.outer(atom, atom) + shared for atom in phi.T)
-    psi = np.column_stack([np.linalg.eigh(form).eigenvectors[:, -1].copy() for form in forms])
-    return psi * np.where((psi * phi).sum(axis=0) < 0, -1.0, 1.0)
+    """Find all K top eigenvectors from one eigendecomposition, that of ΦΦᵀ.
+
+    In its eigenbasis, let z be an atom and g the gaps to the top eigenvalue, times β/λ. The vector
+    is then z/(t + g), for the t > 0 with f(t) = Σ z²/(t + g) = 1. As 1/f is concave, Newton's
+    method on it climbs to that t from below.
+    """
+    eigenvalues, axes = np.linalg.eigh(phi @ phi.T)
+    ratio = weights.beta / max(weights.lambda_, _NEGLIGIBLE * weights.gamma_squared)
+    gaps, z = ratio * (eigenvalues[-1] - eigenvalues)[:, None], axes.T @ phi
+    z[-1, abs(z[-1]) < _NEGLIGIBLE] = _NEGLIGIBLE
+    t = (z**2 - gaps).max(axis=0)
+    while True:
+        vectors = z / (t + gaps)
+        f, squared_norms = (z * vectors).sum(axis=0), (vectors**2).sum(axis=0)
+        if f.max() <= 1 + _ROOT_TOLERANCE:
+            return axes @ (vectors / np.sqrt(squared_norms))
+        t += f * (f - 1) / squared_norms
 
 
 def _bias_bound(weights: DecayWeights, spread: float) -> float | None:

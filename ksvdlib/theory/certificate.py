@@ -49,7 +49,7 @@ class Certificate:
         The maximiser of :math:`F^\circ`, for such a frame at S = 1.
     bias, bias_bound : float or None
         Its distance from Φ, and :func:`~ksvdlib.bias_bound`. These last four are also None when
-        they are too costly, or when the mean of :math:`\gamma^2` is not known.
+        the mean of :math:`\gamma^2` is not known, and the gradient when it is too costly.
     """
 
     verdict: Verdict
@@ -111,8 +111,7 @@ def certify(
     maximiser = bias_bound = None
     if weights is not None and setting.sparsity == 1 and not setting.tight:
         bias_bound = _bias_bound(weights, setting.B - setting.A)
-        if setting.n_atoms * setting.dimension**3 <= CHEAP_OPERATIONS // 4:
-            maximiser = _predicted_maximiser(setting.phi, weights)
+        maximiser = _predicted_maximiser(setting.phi, weights)
     concentrates = rule == 4 and weights is not None
     return Certificate(
         verdict=verdict,

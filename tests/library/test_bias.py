@@ -39,6 +39,26 @@ def test_the_predicted_maximiser_maximises_the_oracle_objective(problem):
     assert (best * phi).sum(axis=0).min() >= 0
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+@pytest.mark.parametrize("tail", [0, 0.1, 0.5, 0.999, 1])
+@pytest.mark.parametrize(
+    "phi",
+    [
+        brute.unit(np.random.default_rng(0).standard_normal((20, 30))),
+        kl.dirac_hadamard(4),
+        # The last atom is orthogonal to the top eigenvectors of ΦΦᵀ, exactly and then to rounding.
+        brute.direct_sum(kl.planar(7), np.eye(1)),
+        kl.random_orthonormal(3, rng=0) @ brute.direct_sum(kl.planar(7), np.eye(1)),
+    ],
+)
+def test_each_predicted_atom_is_a_top_eigenvector(phi, tail, scale):
+    sequence = np.array([1] + [tail] * (phi.shape[1] - 1))
+    for atom, found in zip(phi.T, kl.predicted_maximiser(phi, scale * sequence).T, strict=True):
+        form = (1 - tail**2) * np.outer(atom, atom) + tail**2 * phi @ phi.T
+        assert np.linalg.norm(found) == approx(1, abs=1e-14)
+        assert_allclose(form @ found, np.linalg.eigvalsh(form)[-1] * found, rtol=0, atol=1e-13)
+
+
 @given(brute.problems(sparsity=1))
 def test_the_bias_stays_within_its_bound(problem):
     _, phi, (first, *tail), _ = problem
