@@ -1,5 +1,7 @@
 """What can be measured on a dictionary, and between two. Atoms are unit columns."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -97,17 +99,22 @@ def align(learned: ArrayLike, reference: ArrayLike) -> Array:
 
 
 def _coherence(phi: Array) -> float:
-    largest, height = 0.0, 256
+    return min(max(float(abs(block).max()) for block in _overlap_blocks(phi)), 1.0)
+
+
+def _overlap_blocks(phi: Array) -> Iterator[Array]:
+    """Yield ΦᵀΦ above its diagonal, a few rows at a time, with zeros in the other places."""
+    height = 256
     for start in range(0, phi.shape[1], height):
         overlaps = phi[:, start : start + height].T @ phi[:, start:]
-        np.fill_diagonal(overlaps, 0)
-        largest = max(largest, float(abs(overlaps).max()))
-    return min(largest, 1.0)
+        overlaps[:, :height] = np.triu(overlaps[:, :height], 1)
+        yield overlaps
 
 
 def _frame_bounds(phi: Array) -> tuple[float, float]:
-    lower, upper = np.linalg.eigvalsh(phi @ phi.T)[[0, -1]].tolist()
-    return (lower if lower > ROUNDING * upper else 0.0), upper
+    wide = len(phi) <= phi.shape[1]  # If not, ΦᵀΦ is smaller and has the same top eigenvalue.
+    lower, upper = np.linalg.eigvalsh(phi @ phi.T if wide else phi.T @ phi)[[0, -1]].tolist()
+    return (lower if wide and lower > ROUNDING * upper else 0.0), upper
 
 
 def _is_tight(lower: float, upper: float) -> bool:
@@ -122,7 +129,10 @@ def _isometry_constant(phi: Array, sparsity: int) -> float:
     gram, least = phi.T @ phi, 1.0
     for supports in support_chunks(len(gram), sparsity, CHUNK // sparsity**2):
         blocks = gram[supports[:, :, None], supports[:, None, :]]
-        least = min(least, float(np.linalg.eigvalsh(blocks)[:, 0].min()))
+        # A block's eigenvalues have mean 1, so their spread limits how low the least can lie.
+        spreads = np.einsum("nij,nij->n", blocks, blocks) - sparsity
+        rivals = blocks[spreads * (1 - 1 / sparsity) >= (1 - least) ** 2 - ROUNDING]
+        least = float(np.linalg.eigvalsh(rivals)[:, 0].min(initial=least))
     return 1 - max(least, 0.0)
 
 

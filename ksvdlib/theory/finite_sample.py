@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ksvdlib._supports import CHUNK
 from ksvdlib._validation import Array, Seed, as_number, as_positive, as_rng
 from ksvdlib.distributions import CoefficientDistribution, Coefficients
+from ksvdlib.geometry import _overlap_blocks
 from ksvdlib.theory._setting import Setting
 from ksvdlib.theory.radii import _drop
 
@@ -114,8 +115,9 @@ def central_limit_constant(
         mixed, same, different = _fourth_moments(setting.least[:, None])
     # With g_k = ⟨φ, φ_k⟩ over the other atoms, tightness gives Σg_k² = A - 1, Σ(1 - g_k²) = K - A
     # and Σ g_k (φ_k - g_k φ) = 0. Only Σ g_k²(1 - g_k²) depends on the frame.
-    squares = (setting.phi.T @ setting.phi) ** 2
-    overlap, outside = (squares * (1 - squares)).sum() / n_atoms, n_atoms - redundancy
+    squares = (block**2 for block in _overlap_blocks(setting.phi))
+    overlap = 2 * sum(np.vdot(block, 1 - block) for block in squares) / n_atoms
+    outside = n_atoms - redundancy
     pairs = ((redundancy - 1) * outside - 3 * overlap) / max(n_atoms - 2, 1)
     moment = (mixed * outside + same * overlap + different * pairs) / (n_atoms - 1)
     return float(n_atoms**2 * moment / lambda_**2)

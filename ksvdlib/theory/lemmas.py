@@ -194,7 +194,8 @@ def _support_averages(psi: Array, phi: Array, sparsity: int) -> tuple[float, flo
     for supports in support_chunks(n_atoms, sparsity, CHUNK // (sparsity * dimension)):
         bases, atoms = span_bases(psi, supports), phi.T[supports]
         residuals = atoms - atoms @ bases.mT @ bases
-        totals += np.vdot(bases @ frame_operator, bases), np.vdot(residuals, residuals)
+        directions = bases.reshape(-1, dimension)
+        totals += np.vdot(directions @ frame_operator, directions), np.vdot(residuals, residuals)
     captured, lost = (totals / comb(n_atoms, sparsity)).tolist()
     return captured, lost
 

@@ -7,14 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ksvdlib._supports import span_bases
-from ksvdlib._validation import (
-    ROUNDING,
-    Array,
-    Indices,
-    as_integer,
-    as_pair,
-    as_support,
-)
+from ksvdlib._validation import ROUNDING, Array, Indices, as_integer, as_pair, as_support
 from ksvdlib.geometry import _distance, _isometry_constant, _projection
 from ksvdlib.theory.lemmas import _require_independent
 
@@ -104,7 +97,8 @@ def span_change(dictionary: ArrayLike, generator: ArrayLike, support: ArrayLike)
         raise ValueError(f"dictionary must have independent atoms on support {support.tolist()}")
     moved, atoms = _projection(psi, support), phi[:, support]
     difference = moved - _projection(phi, support)
-    eta, frobenius = float(np.linalg.norm(difference, 2)), _squared_norm(difference)
+    both_spans = np.linalg.qr(np.hstack([atoms, psi[:, support]])).Q  # The rest maps to zero.
+    eta, frobenius = float(np.linalg.norm(difference @ both_spans, 2)), _squared_norm(difference)
     loss = _squared_norm(atoms - moved @ atoms)
     ceiling = len(support) * _distance(phi, psi) ** 2
     return SpanChange(eta, frobenius, loss, (eta**2, frobenius / 2, loss / slack, ceiling / slack))

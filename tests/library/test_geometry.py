@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from numpy.testing import assert_allclose
 from pytest import approx
@@ -30,6 +31,19 @@ def test_isometry_constant_is_the_lower_one():
 
 def test_the_cost_of_the_isometry_constant_does_not_depend_on_the_dimension():
     assert kl.isometry_constant(np.eye(5000, 45), 3) == approx(0)
+
+
+@pytest.mark.parametrize("dimension", [4, 200])
+def test_the_isometry_constant_misses_no_support_in_a_later_chunk(dimension):
+    phi = brute.unit(np.random.default_rng(0).standard_normal((dimension, 70)))
+    least = np.linalg.norm(phi.T[brute.supports(phi, 3)], -2, axis=(1, 2)).min()
+    for order in (phi, np.fliplr(phi), np.roll(phi, 35, axis=1)):
+        assert kl.isometry_constant(order, 3) == approx(1 - least**2, abs=1e-13)
+
+
+def test_frame_bounds_of_a_few_long_atoms():
+    phi = brute.unit(np.random.default_rng(0).standard_normal((100_000, 3)))
+    assert kl.frame_bounds(phi) == (0, approx(np.linalg.norm(phi, 2) ** 2))
 
 
 def test_coherence_finds_a_pair_that_lies_far_apart():

@@ -138,6 +138,14 @@ def test_the_central_limit_constant_against_its_definition(phi, sequence):
     assert kl.central_limit_constant(phi, sequence) == approx(constant, rel=1e-9)
 
 
+def test_the_central_limit_constant_of_many_atoms():
+    phi, (first, second) = kl.dirac_hadamard(256), brute.unit([9, 1])
+    overlaps = (phi.T @ phi)[~np.eye(512, dtype=bool)]
+    moment = np.mean((first**2 + (second * overlaps) ** 2) * second**2 * (1 - overlaps**2))
+    constant = 512**2 * moment / (first**2 - second**2 / 511) ** 2
+    assert kl.central_limit_constant(phi, [9, 1]) == approx(constant, rel=1e-9)
+
+
 def test_the_central_limit_constant_of_figure_3():
     constant = kl.central_limit_constant(WORKED[0], kl.uniform_first_term(0.99, 1), rng=0)
     assert constant == approx(0.553, abs=0.002)  # Rounding, and five standard errors of 0.0003.
