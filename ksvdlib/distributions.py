@@ -104,12 +104,13 @@ class CoefficientDistribution:
     def _require_within_bounds(self, draws: Array) -> None:
         if self.lower is None or self.upper is None:
             return
-        excess = np.maximum(self.lower[:, None] - draws, draws - self.upper[:, None])
+        extremes = np.column_stack([draws.min(axis=1), draws.max(axis=1)])
+        excess = np.maximum(self.lower[:, None] - extremes, extremes - self.upper[:, None])
         term, draw = np.unravel_index(excess.argmax(), excess.shape)
         if excess[term, draw] > ROUNDING:
             raise ValueError(
                 f"lower and upper put c_{term + 1} in [{self.lower[term]}, {self.upper[term]}], "
-                f"but the sampler drew {draws[term, draw]}"
+                f"but the sampler drew {extremes[term, draw]}"
             )
 
     def _require_plausible(self, means: Array, draws: Array) -> None:

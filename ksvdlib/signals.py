@@ -76,7 +76,7 @@ def sample_signals(
         )
     signals, rng = np.empty((len(phi), n_signals)), as_rng(rng)
     for columns, chunk, _ in _draws(phi.shape[1], coefficients, n_signals, rng):
-        signals[:, columns] = phi @ chunk
+        np.matmul(phi, chunk, out=signals[:, columns])
     if noise is not None:
         for chunk in np.array_split(signals, min(1 + signals.size // CHUNK, n_signals), axis=1):
             chunk += noise.sample(chunk.shape[1], rng=rng)
