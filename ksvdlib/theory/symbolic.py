@@ -19,6 +19,9 @@ import sympy as sp
 Support = list[int]
 MOST_ATOMS = 6
 
+_Form = dict[tuple[int, int], sp.Expr]
+_cancel, _factor = sp.cacheit(sp.cancel), sp.cacheit(sp.factor)  # An orbit repeats its energies.
+
 
 def projection(atoms: sp.Matrix) -> sp.Matrix:
     """Return the orthogonal projection on the span of independent columns.
@@ -68,8 +71,9 @@ def oracle_objective(
 ) -> sp.Expr:
     """Return F°, the mean energy of a signal on the support of its leading coefficients."""
     forms = _quadratic_forms(dictionary, generator, sparsity)
-    return orbit_mean(
-        lambda x, support: sp.expand(x.dot(forms[tuple(support)] * x)), coefficients, sparsity
+    # Most terms cancel in the mean, so expanding it is far cheaper than expanding each of them.
+    return sp.expand(
+        orbit_mean(lambda x, support: _value(forms[tuple(support)], x), coefficients, sparsity)
     )
 
 
@@ -79,7 +83,7 @@ def expected_criterion(
     """Return F. The symbols' assumptions must decide which support is best for every signal."""
     forms = _quadratic_forms(dictionary, generator, sparsity).values()
     return orbit_mean(
-        lambda x, _: largest(x.dot(form * x) for form in forms), coefficients, sparsity
+        lambda x, _: largest(_value(form, x) for form in forms), coefficients, sparsity
     )
 
 
@@ -88,9 +92,9 @@ def largest(expressions: Iterable[sp.Expr]) -> sp.Expr:
 
     SymPy's ``Max`` often stays unevaluated where the sign of a factored difference is plain.
     """
-    candidates = list(dict.fromkeys(map(sp.cancel, expressions)))
+    candidates = list(dict.fromkeys(map(_cancel, expressions)))
     for candidate in candidates:
-        if all(sp.factor(candidate - other).is_nonnegative for other in candidates):
+        if all(_factor(candidate - other).is_nonnegative for other in candidates):
             return candidate
     raise ValueError(f"the symbols' assumptions do not decide the largest of {candidates}")
 
@@ -112,9 +116,14 @@ def _supports(n_atoms: int, sparsity: int) -> list[Support]:
 
 def _quadratic_forms(
     dictionary: sp.Matrix, generator: sp.Matrix, sparsity: int
-) -> dict[tuple[int, ...], sp.Matrix]:
-    """For each support, the matrix of x ↦ ‖P_I(Ψ)Φx‖²."""
+) -> dict[tuple[int, ...], _Form]:
+    """For each support, the non-zero entries of the matrix of x ↦ ‖P_I(Ψ)Φx‖²."""
     return {
-        tuple(support): generator.T * projection(dictionary[:, support]) * generator
+        tuple(support): (generator.T * projection(dictionary[:, support]) * generator).todok()
         for support in _supports(dictionary.cols, sparsity)
     }
+
+
+def _value(form: _Form, x: sp.Matrix) -> sp.Expr:
+    entries = x.flat()
+    return sp.Add(*(entries[i] * entries[j] * weight for (i, j), weight in form.items()))
