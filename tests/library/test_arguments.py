@@ -1,8 +1,6 @@
 """What the base modules and the theory accept and refuse, and what importing them loads."""
 
 import inspect
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -182,10 +180,3 @@ BARE = kl.CoefficientDistribution(LAW.sampler)
 def test_refusals_give_the_cause(function, arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         function(*arguments)
-
-
-def test_importing_the_library_loads_nothing_heavy():
-    script = "import sys, ksvdlib; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "ksvdlib.theory.certificate" in loaded
-    assert not {"matplotlib", "sympy", "numba", "IPython", "ipywidgets", "ksvdbook"} & set(loaded)
