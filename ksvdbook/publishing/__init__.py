@@ -1,5 +1,6 @@
 """The Sphinx extension that turns the chapters into the site, and the ``ksvdbook`` command."""
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ if TYPE_CHECKING:
 
 PARTS = (
     "api",
+    "chapters",
     "course.downloads",
     "downloads",
     "execution",
@@ -15,6 +17,7 @@ PARTS = (
     "outputs",
     "pdf",
     "previews",
+    "rebuilding",
     "repository",
     "theme",
     "verification",
@@ -23,6 +26,13 @@ PARTS = (
 
 def setup(app: "Sphinx") -> dict[str, Any]:
     # Imported here, because the command lives in this package and needs no Sphinx.
-    for part in PARTS:
-        import_module(f"{__name__}.{part}").connect(app)
-    return {"parallel_read_safe": False, "parallel_write_safe": True}
+    from ksvdbook.publishing.fingerprint import fingerprint
+
+    # Pages are trees of many small objects, which the default threshold has searched too often.
+    gc.set_threshold(50_000)
+    modules = [f"{__name__}.{part}" for part in PARTS]
+    for module in modules:
+        import_module(module).connect(app)
+    # Sphinx stores pages as this code left them, and reads them anew when the version changes.
+    version = int(fingerprint(f"import {module}" for module in modules), 16)
+    return {"env_version": version, "parallel_read_safe": False, "parallel_write_safe": True}

@@ -2,16 +2,16 @@
 
 import re
 import shutil
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from sphinx.application import Sphinx
 
-from ksvdbook.publishing.execution import read_notebook
+from ksvdbook.publishing.chapters import chapters
 from ksvdbook.publishing.fingerprint import PACKAGE_ROOT, PACKAGES
 
-PDF_NAME = "ksvd-book.pdf"
 PAGE_LINK = re.compile(r"\]\(([\w-]+)\.md(?=[#)])")
 
 
@@ -24,8 +24,7 @@ def connect(app: Sphinx) -> None:
 
 
 def _offer_notebook(app: Sphinx, page: str, _: str, context: dict[str, Any], __: object) -> None:
-    env: Any = app.env
-    if page in env.fingerprints:
+    if page in chapters(app.env):
         context["ipynb_source"] = f"{page}.ipynb"
 
 
@@ -33,11 +32,9 @@ def _write_notebooks(app: Sphinx, error: Exception | None) -> None:
     """Write them without outputs, because the build's outputs hold every frame of every widget."""
     if error or app.builder.format != "html":
         return
-    env: Any = app.env
     site = app.config.html_baseurl.rstrip("/")
-    for page in env.fingerprints:
-        notebook = read_notebook(env, page)
-        assert notebook is not None
+    for page, chapter in chapters(app.env).items():
+        notebook = deepcopy(chapter.notebook)
         notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
         for number, cell in enumerate(notebook.cells):
             cell.id = f"cell-{number}"
@@ -51,7 +48,8 @@ def _publish_pdf(app: Sphinx, env: Any) -> None:
     """Copy the PDF into the site, unless a page or a module has changed since it was made."""
     if app.builder.format != "html":
         return
-    made, published = Path(app.outdir).parent / "latex" / PDF_NAME, Path(app.outdir) / PDF_NAME
+    published = _published_pdf(app)
+    made = published.parent.with_name("latex") / published.name
     sources = [Path(env.doc2path(page)) for page in env.found_docs]
     sources += [path for package in PACKAGES for path in (PACKAGE_ROOT / package).rglob("*.py")]
     published.unlink(missing_ok=True)
@@ -60,7 +58,12 @@ def _publish_pdf(app: Sphinx, env: Any) -> None:
 
 
 def _offer_pdf(app: Sphinx, page: str, _: str, context: dict[str, Any], __: object) -> None:
-    if (Path(app.outdir) / PDF_NAME).exists():
-        button = {"type": "link", "url": context["pathto"](PDF_NAME, 1), "icon": "fas fa-book"}
+    if (pdf := _published_pdf(app)).exists():
+        button = {"type": "link", "url": context["pathto"](pdf.name, 1), "icon": "fas fa-book"}
         button |= {"text": "", "tooltip": "The whole book as a PDF", "label": "book-pdf-button"}
         context["header_buttons"].insert(0, button)
+
+
+def _published_pdf(app: Sphinx) -> Path:
+    _, tex_file, *_ = app.config.latex_documents[0]
+    return Path(app.outdir, tex_file).with_suffix(".pdf")

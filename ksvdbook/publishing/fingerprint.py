@@ -6,7 +6,8 @@ the other chapters.
 """
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -23,26 +24,38 @@ COMPUTING_LIBRARIES = ("numpy", "scipy", "numba", "sympy", "matplotlib")
 
 def fingerprint(cells: Iterable[str], root: Path = PACKAGE_ROOT) -> str:
     """Digest the project's modules that `cells` import, however indirectly, and the seed."""
-    without_magics = TransformerManager().transform_cell
-    pending = [name for cell in cells for name in _imports(without_magics(cell))]
+    pending = {name for cell in cells for name in _cell_imports(cell)}
     sources: dict[str, str] = {}
+    seen: set[str] = set()
     while pending:
-        name = pending.pop()
+        seen.add(name := pending.pop())
         path = root.joinpath(*name.split("."))
         path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-        if name not in sources and path.is_file():
+        if path.is_file():
             sources[name] = path.read_text("utf-8")
-            pending += _imports(sources[name])
-    versions = [version(library) for library in COMPUTING_LIBRARIES]
-    return sha256(repr((sorted(sources.items()), versions, book_seed())).encode()).hexdigest()[:16]
+            pending |= _imports(sources[name]) - seen
+    inputs = sorted(sources.items()), _library_versions(), book_seed()
+    return sha256(repr(inputs).encode()).hexdigest()[:16]
 
 
-def _imports(source: str) -> Iterator[str]:
-    """Yield each name in the project that `source` imports, and the packages above it."""
+@cache
+def _library_versions() -> list[str]:
+    return [version(library) for library in COMPUTING_LIBRARIES]
+
+
+def _cell_imports(cell: str) -> set[str]:
+    # Removing the magics is slow, and most cells import nothing.
+    return _imports(TransformerManager().transform_cell(cell)) if "import" in cell else set()
+
+
+@cache
+def _imports(source: str) -> set[str]:
+    """Return each name in the project that `source` imports, and the packages above it."""
+    names: set[str] = set()
     try:
         tree = ast.parse(source)
     except SyntaxError:
-        return  # Running the chapter reports this, with the cell that caused it.
+        return names  # Running the chapter reports this, with the cell that caused it.
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             # Ruff forbids relative imports, so these names are complete.
@@ -50,4 +63,5 @@ def _imports(source: str) -> Iterator[str]:
             for alias in node.names:
                 parts = (prefix + alias.name).split(".")
                 if parts[0] in PACKAGES:
-                    yield from (".".join(parts[: n + 1]) for n in range(len(parts)))
+                    names.update(".".join(parts[: n + 1]) for n in range(len(parts)))
+    return names

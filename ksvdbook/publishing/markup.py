@@ -15,8 +15,6 @@ def connect(app: Sphinx) -> None:
     app.connect("doctree-read", _fold_solution_cells, priority=100)
     app.connect("doctree-read", _add_index_entries, priority=100)
     app.connect("doctree-read", _expose_anchors, priority=110)
-    # A target can vanish from a page that its links are not on, so every page is resolved anew.
-    app.connect("env-updated", lambda app, env: sorted(env.found_docs))
 
 
 def _fold_solution_cells(app: Sphinx, doctree: nodes.document) -> None:

@@ -20,6 +20,7 @@ from sphinx.application import Sphinx
 from ksvdbook.notebook.controls import Control
 from ksvdbook.notebook.frames import FRAMES_MIME, Frame
 from ksvdbook.notebook.outcome import CHECK_MIME, Outcome
+from ksvdbook.publishing.rebuilding import remove_others
 
 FRAMES_FOLDER = "_frames"
 
@@ -130,8 +131,7 @@ def _publish_frames(app: Sphinx, error: Exception | None) -> None:
     store = frame_store(env)
     published = Path(app.outdir) / FRAMES_FOLDER
     published.mkdir(exist_ok=True)
-    for path in [*store.glob("*"), *published.glob("*")]:
-        if path.name not in used:
-            path.unlink()
+    for folder in (store, published):
+        remove_others(folder, used)
     for name in used - {path.name for path in published.iterdir()}:
         shutil.copyfile(store / name, published / name)

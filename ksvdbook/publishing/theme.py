@@ -10,7 +10,7 @@ def connect(app: Sphinx) -> None:
     app.connect("html-page-context", _list_citations)
 
 
-def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
+def _drop_thebe(app: Sphinx, page: str, _: str, context: dict[str, Any], __: object) -> None:
     """Thebe is off, but its scripts are still included twice and throw on every page."""
     for kind in ("script_files", "css_files"):
         context[kind][:] = [

@@ -47,9 +47,8 @@ def connect(app: Sphinx) -> None:
 
 def _state(env: Any) -> str:
     """Sum up what the downloads are made from. A dependency could not notice a new set."""
-    paths = [*Path(env.srcdir, SOURCES).glob("*.md"), *Path(__file__).parent.glob("*.py")]
-    stamps = sorted((path.name, path.stat().st_mtime_ns) for path in paths)
-    return repr((stamps, bool(find_spec("nbgrader"))))
+    sets = {path.name: path.stat().st_mtime_ns for path in Path(env.srcdir, SOURCES).glob("*.md")}
+    return repr((sorted(sets.items()), env.config.html_baseurl, bool(find_spec("nbgrader"))))
 
 
 def _pages_with_changed_sets(app: Sphinx, env: Any, *_: object) -> list[str]:
