@@ -1,13 +1,15 @@
 """``ksvdbook course``. Its options can be listed without the course extra."""
 
-import os
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from math import inf
 from pathlib import Path
 from typing import Any
 
+from ksvdbook.publishing.cores import usable_cores
 from ksvdbook.publishing.course.model import DEFAULT_VARIANT, CourseError, Limits, ProblemSet
 from ksvdlib._extras import require_extra
 
@@ -17,7 +19,7 @@ def add_commands(parser: ArgumentParser) -> None:
 
     def command(name: str, run: Callable[[Namespace], None], summary: str) -> ArgumentParser:
         own = commands.add_parser(name, help=summary, description=summary)
-        own.set_defaults(run=run)
+        own.set_defaults(run=partial(_with_extra, run))
         own.add_argument(
             "--course-dir",
             type=Path,
@@ -48,9 +50,7 @@ def add_commands(parser: ArgumentParser) -> None:
     grade.add_argument(
         "--jobs",
         type=_positive(int),
-        default=len(os.sched_getaffinity(0))
-        if hasattr(os, "sched_getaffinity")
-        else os.cpu_count(),
+        default=usable_cores(),
         metavar="N",
         help="submissions marked at once (default: one for each core)",
     )
@@ -65,6 +65,13 @@ def add_commands(parser: ArgumentParser) -> None:
             )
 
 
+def _with_extra(run: Callable[[Namespace], None], options: Namespace) -> None:
+    require_extra("course", "nbgrader")
+    # If it can, jsonschema imports this checker of web addresses, which takes over a second.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    run(options)
+
+
 def _positive(kind: type) -> Callable[[str], Any]:
     def number(text: str) -> Any:
         if not 0 < kind(text) < inf:
@@ -75,7 +82,6 @@ def _positive(kind: type) -> Callable[[str], Any]:
 
 
 def _problem_set(options: Namespace) -> ProblemSet:
-    require_extra("course", "nbgrader")
     from ksvdbook.publishing.course.source import read_set
 
     return read_set(options.course_dir, options.name, options.variant)[0]
@@ -86,7 +92,6 @@ def _limits(options: Namespace) -> Limits:
 
 
 def _list(options: Namespace) -> None:
-    require_extra("course", "nbgrader")
     from ksvdbook.publishing.course.source import read_set, set_names
 
     if not (names := set_names(options.course_dir)):
@@ -97,7 +102,6 @@ def _list(options: Namespace) -> None:
 
 
 def _release(options: Namespace) -> None:
-    require_extra("course", "nbgrader")
     from ksvdbook.publishing.course.release import release
 
     folder, name = options.course_dir, options.name

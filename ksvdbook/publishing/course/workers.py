@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
 
+from ksvdbook.publishing.cores import ONE_THREAD
 from ksvdbook.publishing.course.model import (
     CourseError,
     Limits,
@@ -24,12 +25,10 @@ from ksvdbook.publishing.course.model import (
 # Imported once and then forked, which saves every submission some seconds.
 PRELOADED = [
     *("ksvdbook.publishing.course.judge", "ksvdbook.notebook", "ksvdlib.theory.symbolic"),
-    *("matplotlib.pyplot", "numba", "scipy.optimize", "scipy.sparse"),
+    *("matplotlib.pyplot", "numba", "scipy.optimize", "scipy.sparse", "scipy.stats"),
+    "IPython.core.completerlib",
 ]
-ENVIRONMENT = {
-    # One submission runs on each core, so more threads would only get in each other's way.
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
+ENVIRONMENT = ONE_THREAD | {
     "MPLBACKEND": "agg",
     "PYTHONUTF8": "1",
     # The working folder may be the inbox, with a student's random.py in it.
