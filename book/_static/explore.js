@@ -15,10 +15,13 @@ function activate(figure) {
     table.frames[indices.reduce((flat, index, n) => flat * table.labels[n].length + index, 0)];
   const address = (name) => new URL(name, folder).href;
 
-  // The next move is along the control in hand, so only those frames are fetched ahead.
+  // The next move is along the control in hand, so only its frames are fetched, nearest first.
   function fetchAhead(n) {
     const indices = position();
-    for (indices[n] = 0; indices[n] < table.labels[n].length; indices[n]++) {
+    const here = indices[n];
+    const steps = [...table.labels[n].keys()];
+    for (const step of steps.sort((a, b) => Math.abs(a - here) - Math.abs(b - here))) {
+      indices[n] = step;
       const [name] = frameAt(indices);
       if (!fetched.has(name)) fetched.set(name, Object.assign(new Image(), { src: address(name) }));
     }
