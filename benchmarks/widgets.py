@@ -52,6 +52,9 @@ def _row(page: Path) -> list[object]:
 def _redraws(box: widgets.VBox) -> Iterator[tuple[float, str]]:
     """Take each control to both ends, then move random controls to random positions."""
     *controls, picture, _ = box.children
+    sent: list[float] = []
+    # A widget tells the front end of a change before it tells its observers.
+    picture.observe(lambda _: sent.append(perf_counter()), "value")
     rng = np.random.default_rng()
     moves = [(control, end) for control in controls for end in (0.0, 1.0)]
     moves += [(controls[n], rng.random()) for n in rng.integers(len(controls), size=RANDOM_MOVES)]
@@ -60,11 +63,12 @@ def _redraws(box: widgets.VBox) -> Iterator[tuple[float, str]]:
         place = grid[round(share * (len(grid) - 1))]
         if getattr(control, trait) != place:
             start = perf_counter()
-            setattr(control, trait, place)  # Returns once the picture has been sent.
-            seconds, setting = perf_counter() - start, ", ".join(map(_reading, controls))
+            setattr(control, trait, place)
+            setting = ", ".join(map(_reading, controls))
             if not picture.value:
                 raise RuntimeError(f"no picture was drawn at {setting}")
-            yield seconds, setting
+            # Nothing is sent if two settings give the same picture.
+            yield (sent.pop() if sent else perf_counter()) - start, setting
 
 
 def _grid(control: widgets.Widget) -> tuple[str, Sequence[object]]:

@@ -1,11 +1,11 @@
 """`explore`: one figure function and its controls, live under a kernel and stored for the site."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import product
 from math import prod
-from typing import Any
 
 import ipywidgets as widgets
 from IPython.display import display
@@ -44,10 +44,11 @@ def show(figure: Figure) -> None:
 
 def _display_live(draw: Callable[..., Figure], controls: dict[str, widgets.Widget]) -> None:
     def current_picture() -> str:
-        return _frame(draw, {name: widget.value for name, widget in controls.items()}).html()
+        return render(draw(**{name: widget.value for name, widget in controls.items()})).html()
 
     picture, errors = widgets.HTML(current_picture()), widgets.Output()
 
+    @_collector_paused()
     def redraw(_: object) -> None:
         errors.clear_output()
         try:
@@ -74,21 +75,11 @@ def _display_every_frame(draw: Callable[..., Figure], controls: dict[str, widget
             f"these controls have {count} combinations, and the site stores at most "
             f"{MOST_FRAMES} for a figure; take larger steps"
         )
-    grid = product(*(values for _, values in described))
-    frames = [_frame(draw, dict(zip(controls, point, strict=True))) for point in grid]
+    frames = []
+    for point in product(*(values for _, values in described)):
+        with _collector_paused():
+            frames.append(render(draw(**dict(zip(controls, point, strict=True)))))
     _display_frames([control for control, _ in described], frames)
-
-
-def _frame(draw: Callable[..., Figure], values: dict[str, Any]) -> Frame:
-    # A figure is thousands of objects in cycles. If they survive a collection while it is drawn,
-    # only a full one frees them, and that takes as long as the drawing.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return render(draw(**values))
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def _display_frames(controls: list[Control], frames: list[Frame]) -> None:
@@ -103,3 +94,16 @@ def _display_frames(controls: list[Control], frames: list[Frame]) -> None:
     else:
         bundle["text/html"] = frames[0].html()
     display(bundle, raw=True)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    # A figure is thousands of objects in cycles. If they survive a collection while it is drawn,
+    # only a full one frees them, and that takes as long as the drawing.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
