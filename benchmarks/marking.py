@@ -1,62 +1,99 @@
-"""Time ``ksvdbook course grade`` on a class in which everybody hands in the solution."""
+"""Time every ``ksvdbook`` command, from its start as a program, on a small and a large input."""
 
-import argparse
 import csv
-import ctypes
-import os
+import shutil
 import subprocess
 import sys
-import time
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 import nbformat
 
-from ksvdbook.publishing.course.source import read_set
-from ksvdbook.publishing.course.supervisor import PR_SET_CHILD_SUBREAPER
+from benchmarks.tables import duration, print_table
+from ksvdbook.publishing.cores import usable_cores
+from ksvdbook.publishing.course.source import read_set, set_names
 
 COURSEWORK = Path(__file__).resolve().parents[1] / "coursework"
+LIGHTEST, HEAVIEST = "1-frames", "6-samples"
+COPIES, QUESTIONS = 10, 200
+SETUP = "# Multiples\n```{code-cell}\n:setup: true\nSEED = 0\n```\n"
+QUESTION = """
+```{{code-cell}}
+:answer: times-{n}
+:points: 1
+:provides: [times_{n}]
+def times_{n}(x):
+    ### BEGIN SOLUTION
+    return {n} * x
+    ### END SOLUTION
+```
+```{{code-cell}}
+:tests: times-{n}
+assert times_{n}(1) == {n}
+### BEGIN HIDDEN TESTS
+assert times_{n}(SEED) == {n} * SEED
+### END HIDDEN TESTS
+```
+"""
 
 
-def children_cpu() -> float:
-    return os.times().children_user + os.times().children_system
+def report() -> None:
+    with TemporaryDirectory() as folder:
+        title = f"The `ksvdbook` command (cores: {usable_cores()})"
+        print_table(title, ["command", "input", "time"], _rows(Path(folder)))
 
 
-def timed(command: list[str | Path]) -> str:
-    start, before = time.perf_counter(), children_cpu()
-    subprocess.run(command, check=True, capture_output=True)
-    wall = time.perf_counter() - start
-    with suppress(ChildProcessError):
-        while True:
-            os.wait()
-    return f"{wall:.1f} s, and {children_cpu() - before:.1f} s of CPU"
+def _rows(folder: Path) -> Iterator[tuple[str, str, str]]:
+    yield "init", "the book", _time("init", folder / "book")
+
+    names, many = set_names(COURSEWORK), folder / "sets"
+    many.mkdir()
+    for name in names:
+        for copy in range(COPIES):
+            shutil.copy(COURSEWORK / f"{name}.md", many / f"{name}-{copy}.md")
+    yield "course list", f"{len(names)} sets", _course(COURSEWORK, "list")
+    yield "course list", f"{COPIES * len(names)} sets", _course(many, "list")
+
+    questions = "".join(QUESTION.format(n=n) for n in range(QUESTIONS))
+    (many / "long.md").write_text(SETUP + questions, "utf-8")
+    for label, sets, name in (
+        (LIGHTEST, COURSEWORK, LIGHTEST),
+        (f"a set of {QUESTIONS} questions", many, "long"),
+    ):
+        yield "course release", label, _course(sets, "release", name, folder / "released")
+        yield "course check", label, _course(sets, "check", name)
+
+    for name, students in ((LIGHTEST, 3), (LIGHTEST, 300), (HEAVIEST, 30)):
+        first, again = _grade_twice(folder / f"{name}-{students}", name, students)
+        yield "course grade", f"{name}, {students} submissions", f"{first}; again, {again}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("students", type=int)
-    parser.add_argument("sets", nargs="*", default=["1-frames"])
-    options = parser.parse_args()
-    # The markers' parent ends just after the command. Adopt it, or their CPU time is not counted.
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    for name in options.sets:
-        problem_set, notebook = read_set(COURSEWORK, name)
-        for cell, solved in zip(notebook.cells, problem_set.solved, strict=True):
-            cell.source = solved.source
-        with TemporaryDirectory() as folder:
-            out = Path(folder, "grades.csv")
-            for student in range(options.students):
-                nbformat.write(notebook, Path(folder, f"student-{student}.ipynb"))
-            program = Path(sys.executable).with_name("ksvdbook")
-            where: list[str | Path] = [folder, "--out", out, "--course-dir", COURSEWORK]
-            first, again = (timed([program, "course", "grade", name, *where]) for _ in range(2))
-            with out.open(encoding="utf-8") as file:
-                scores = [float(row["score"]) for row in csv.DictReader(file)]
-        full = sum(question.points for question in problem_set.questions if not question.written)
-        assert scores == [full] * options.students, scores
-        print(f"{name}, {options.students} submissions: {first}. Again: {again}.")
+def _grade_twice(inbox: Path, name: str, students: int) -> list[str]:
+    """Mark a class in which everybody hands in the solution."""
+    problem_set, notebook = read_set(COURSEWORK, name)
+    for cell, solved in zip(notebook.cells, problem_set.solved, strict=True):
+        cell.source = solved.source
+    inbox.mkdir()
+    solution, out = nbformat.writes(notebook), inbox / "grades.csv"
+    for student in range(students):
+        (inbox / f"student-{student}.ipynb").write_text(solution, "utf-8")
+    times = [_course(COURSEWORK, "grade", name, inbox, "--out", out) for _ in range(2)]
+    with out.open(encoding="utf-8") as file:
+        scores = [float(row["score"]) for row in csv.DictReader(file)]
+    full = sum(question.points for question in problem_set.questions if not question.written)
+    assert scores == [full] * students, scores
+    return times
 
 
-if __name__ == "__main__":
-    main()
+def _course(sets: Path, *arguments: str | Path) -> str:
+    return _time("course", *arguments, "--course-dir", sets)
+
+
+def _time(*arguments: str | Path) -> str:
+    start = perf_counter()
+    program = Path(sys.executable).with_name("ksvdbook")
+    run = subprocess.run([program, *arguments], capture_output=True, encoding="utf-8")
+    assert run.returncode == 0, run.stderr
+    return duration(perf_counter() - start)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, Playwright, sync_playwright
 
 INSTALL_LINE = """The browser tests need Chromium. Install it with one of
     sudo apt-get install chromium
@@ -14,14 +14,14 @@ INSTALL_LINE = """The browser tests need Chromium. Install it with one of
 or name its program in the variable CHROMIUM."""
 
 
-def find(playwright):
+def find(playwright: Playwright) -> str | None:
     if named := os.environ.get("CHROMIUM"):
         return shutil.which(named)
     own = playwright.chromium.executable_path
     return shutil.which("chromium") or (own if Path(own).exists() else None)
 
 
-def launch(playwright):
+def launch(playwright: Playwright) -> Browser:
     path = find(playwright)
     if path is None:
         raise RuntimeError(INSTALL_LINE)

@@ -1,16 +1,8 @@
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import chromium
 import pytest
 from pages import SITE
 from playwright.sync_api import sync_playwright
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
+from server import serving
 
 
 @pytest.fixture(scope="session")
@@ -20,15 +12,9 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def site_address(tmp_path_factory):
-    """The built site, served under a sub-path as GitHub Pages would."""
-    assert (SITE / "index.html").exists(), "build the site first: make book"
-    served = tmp_path_factory.mktemp("served")
-    (served / "a-book").symlink_to(SITE)
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=served))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield f"http://127.0.0.1:{server.server_port}/a-book/"
-    server.shutdown()
+def site_address():
+    with serving(SITE) as address:
+        yield address
 
 
 @pytest.fixture

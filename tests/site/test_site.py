@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
-from pages import PAGES, SITE, source
+from pages import CHAPTERS, PAGES, SITE, source
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -220,7 +220,7 @@ def test_a_page_has_a_description_and_a_preview(name):
     assert (SITE / picture[picture.index("_static") :]).is_file()
 
 
-@pytest.mark.parametrize("name", [page for page in PAGES if "{code-cell}" in source(page)])
+@pytest.mark.parametrize("name", CHAPTERS)
 def test_a_chapter_downloads_with_all_of_its_code(name):
     link = parsed(SITE / f"{name}.html").select_one("a.btn-download-notebook-button")["href"]
     download = nbformat.read((SITE / name).parent / link, as_version=4)
