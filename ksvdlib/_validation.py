@@ -1,7 +1,7 @@
 """Argument checks. Public functions call these once; the code under them trusts its input."""
 
 from collections.abc import Sequence
-from math import inf, isfinite
+from math import hypot, inf, isfinite
 from numbers import Integral, Real
 from typing import TypeAlias
 
@@ -19,6 +19,10 @@ ROUNDING = 1e-12
 
 def as_real_array(name: str, value: ArrayLike) -> Array:
     """Return `value` as a finite, non-empty float64 array. It may share memory with `value`."""
+    return _as_finite(name, value).astype(np.float64, copy=False)
+
+
+def _as_finite(name: str, value: ArrayLike) -> NDArray:
     try:
         array = np.asarray(value)
     except ValueError as error:
@@ -34,9 +38,8 @@ def as_real_array(name: str, value: ArrayLike) -> Array:
         raise ValueError(f"{name} is empty: its shape is {array.shape}")
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; fill or remove them")
-    array = array.astype(np.float64, copy=False)
     if not (isfinite(array.min()) and isfinite(array.max())):
-        where = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
+        where = np.argwhere(~np.isfinite(np.atleast_1d(array).astype(float)))[0].tolist()
         raise ValueError(f"{name} must be finite, but it has NaN or infinity at index {where}")
     return array
 
@@ -52,7 +55,7 @@ def as_matrix(name: str, value: ArrayLike) -> Array:
 def as_dictionary(name: str, value: ArrayLike) -> Array:
     """Return a new matrix with exactly unit columns, refusing columns far from unit norm."""
     matrix = as_matrix(name, value)
-    norms = np.hypot.reduce(matrix, axis=0, initial=0.0)
+    norms = np.sqrt(np.einsum("ik,ik->k", matrix, matrix))
     worst = int(np.argmax(abs(norms - 1)))
     if abs(norms[worst] - 1) > UNIT_NORM_TOLERANCE:
         row_norms = np.hypot.reduce(matrix, axis=1, initial=0.0)
@@ -62,14 +65,19 @@ def as_dictionary(name: str, value: ArrayLike) -> Array:
             fix = f"Rescale the columns with ksvdlib.normalize_atoms({name})"
         raise ValueError(
             f"{name} must have columns of unit norm, but column {worst} has norm "
-            f"{norms[worst]:.6g}. {fix}"
+            f"{hypot(*matrix[:, worst]):.6g}. {fix}"
         )
     return matrix / norms
 
 
 def as_signals(value: ArrayLike, dimension: int | None = None) -> Array:
     """Return signals as the columns of a matrix. A vector is one signal."""
-    signals = as_real_array("signals", value)
+    return as_stored_signals(value, dimension).astype(np.float64, copy=False)
+
+
+def as_stored_signals(value: ArrayLike, dimension: int | None = None) -> NDArray:
+    """Do as `as_signals`, but keep the dtype, for callers that convert a span at a time."""
+    signals = _as_finite("signals", value)
     signals = signals[:, None] if signals.ndim == 1 else signals
     if signals.ndim != 2:
         raise ValueError(f"signals must be a vector or a matrix, but its shape is {signals.shape}")
@@ -81,6 +89,16 @@ def as_signals(value: ArrayLike, dimension: int | None = None) -> Array:
             f"but its shape is {signals.shape}{hint}"
         )
     return signals
+
+
+def require_moderate_scale(signals: NDArray) -> None:
+    """Refuse signals whose squared errors would overflow or underflow."""
+    peak = max(float(signals.max()), -float(signals.min()))
+    if peak and not 1e-100 <= peak <= 1e100:
+        raise ValueError(
+            f"signals must have their largest magnitude between 1e-100 and 1e100, not {peak:.3g}, "
+            "so that squared errors fit in floating point. Rescale them"
+        )
 
 
 def require_shape(name: str, matrix: Array, shape: tuple[int, ...], source: str) -> None:

@@ -40,7 +40,8 @@ def catcher(chapter: str, changes: dict[str, str], *, with_tests: bool = True) -
         copy = Path(folder)
         for part in ("ksvdlib", "ksvdbook", "tests"):
             shutil.copytree(ROOT / part, copy / part)
-        shutil.copy(ROOT / "pyproject.toml", copy)
+        for file in ("pyproject.toml", "conftest.py"):
+            shutil.copy(ROOT / file, copy)
         for file, source in changes.items():
             (copy / "ksvdlib" / file).write_text(source, "utf-8")
         run = run_python(["-"], root=copy, code=code_of(ROOT / "book" / f"{chapter}.md"))

@@ -54,16 +54,16 @@ def test_no_modules_import_each_other_in_a_circle():
     assert set(TopologicalSorter(GRAPH).static_order()) == set(MODULES)
 
 
-def test_the_theory_and_the_base_modules_need_only_numpy_and_scipy():
+def test_outside_the_kernels_the_theory_and_the_base_modules_need_only_numpy_and_scipy():
     allowed = {"ksvdlib", "numpy", "scipy", *sys.stdlib_module_names}
     extras = {
         (name, other)
         for name, others in IMPORTS.items()
-        if LAYERS[depth(name)] in ("ksvdlib/theory", "ksvdlib")
+        if LAYERS[depth(name)] in ("ksvdlib/theory", "ksvdlib") and "._kernels" not in name
         for other in others
         if other.partition(".")[0] not in allowed or other.startswith("ksvdlib.learning")
     }
-    assert extras == {("ksvdlib.theory.symbolic", "sympy")}
+    assert extras == {("ksvdlib.theory.symbolic", "sympy"), ("ksvdlib._threads", "threadpoolctl")}
 
 
 def test_importing_the_library_loads_numpy_alone():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ksvdlib._validation import (
-    ROUNDING,
     Array,
     Indices,
     Seed,
@@ -20,8 +19,9 @@ from ksvdlib._validation import (
     as_number,
     as_rng,
     as_sparsity,
+    require_moderate_scale,
 )
-from ksvdlib.learning.coders import Coder, Codes, _encode, _require_moderate_scale, _to_sparse
+from ksvdlib.learning.coders import Coder
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -71,6 +71,7 @@ def ksvd(
     sparsity: int,
     *,
     init: ArrayLike | KSVDResult | None = None,
+    warm_up: int = 0,
     max_iter: int = 100,
     tol: float = 1e-8,
     coder: Coder = "omp",
@@ -103,6 +104,10 @@ def ksvd(
     init : array_like, shape (d, K), or KSVDResult, optional
         The atoms to start from; by default K non-zero signals, drawn at random. A result is
         continued: with the same arguments, the outcome is that of one longer run.
+    warm_up : int, optional
+        First improve the start by this many iterations on random subsets, which grow from 4K
+        signals towards all of them. With many signals, 20 or more reach a given error several times
+        sooner. They are not counted or recorded, and a continued run has none.
     max_iter : int, optional
         The most iterations to run in this call.
     tol : float, optional
@@ -119,7 +124,7 @@ def ksvd(
     progress : bool, optional
         Show a progress bar.
     rng : int or numpy.random.Generator, optional
-        The seed for the random start. Nothing else is random.
+        The seed for the random start and the warm-up. Nothing else is random.
 
     Returns
     -------
@@ -137,45 +142,44 @@ def ksvd(
     """
     from tqdm.auto import tqdm
 
-    from ksvdlib.learning._update_kernels import update_atoms
+    from ksvdlib.learning._iteration import Learner, Rules
 
     signals = as_matrix("signals", signals)
-    _require_moderate_scale(signals)
-    n_atoms = as_integer("n_atoms", n_atoms)
-    atoms = np.array(_start(signals, n_atoms, init, rng).T, order="C")
-    sparsity = as_sparsity(sparsity, (len(signals), n_atoms))
+    require_moderate_scale(signals)
+    n_atoms, rng = as_integer("n_atoms", n_atoms), as_rng(rng)
+    dictionary = _start(signals, n_atoms, init, rng)
+    sparsity = as_sparsity(sparsity, dictionary.shape)
+    warm_up = as_integer("warm_up", warm_up, low=0)
     max_iter = as_integer("max_iter", max_iter)
     tol = as_number("tol", tol, low=0)
     min_usage = as_integer("min_usage", min_usage, low=0)
-    if max_coherence is not None:
-        max_coherence = as_number("max_coherence", max_coherence, 0, 1)
+    limit = np.inf if max_coherence is None else as_number("max_coherence", max_coherence, 0, 1)
     if not isinstance(coder, str) or coder not in get_args(Coder):
         raise ValueError(f"coder must be one of {get_args(Coder)}, not {coder!r}")
     if callback is not None and not callable(callback):
         raise TypeError(f"callback must be a function, not {callback!r}")
 
-    rows = np.array(signals.T, order="C")  # the kernels want each signal contiguous
-    residuals = np.empty_like(rows)
-    errors = list(init.errors) if isinstance(init, KSVDResult) else []
-    replacements = list(init.replacements) if isinstance(init, KSVDResult) else []
+    learner = Learner(dictionary, signals, Rules(sparsity, coder, min_usage, limit))
+    errors, replacements = [], []
+    if isinstance(init, KSVDResult):
+        errors, replacements, warm_up = list(init.errors), list(init.replacements), 0
     stop_reason: StopReason | None = None
 
     def result() -> KSVDResult:
         history = np.array(errors), np.array(replacements)
-        return KSVDResult(atoms.T.copy(), _to_sparse([codes], n_atoms), *history, stop_reason)
+        return KSVDResult(learner.dictionary(), learner.sparse_codes(), *history, stop_reason)
 
-    with tqdm(total=max_iter, desc="K-SVD", disable=not progress) as bar:
+    with tqdm(total=warm_up + max_iter, desc="K-SVD", disable=not progress) as bar:
+        for subset in _growing_subsets(signals.shape[1], 4 * n_atoms, warm_up, rng):
+            learner.iterate(subset)
+            bar.update()
         for iteration in range(1, max_iter + 1):
-            before = atoms.copy()
-            codes = _code(atoms, rows, sparsity, coder, residuals)
-            replacements.append(_replace(atoms, rows, residuals, codes, min_usage, max_coherence))
-            if replacements[-1]:
-                codes = _code(atoms, rows, sparsity, coder, residuals)
-            update_atoms(atoms, residuals, *codes)
-            errors.append(np.vdot(residuals, residuals))
+            before = learner.atoms.copy()
+            replacements.append(learner.iterate())
+            errors.append(learner.error())
 
             bar.update()
-            if np.linalg.norm(atoms - before, axis=1).max() < tol:
+            if tol and np.linalg.norm(learner.atoms - before, axis=1).max() < tol:
                 stop_reason = "converged"
             elif iteration == max_iter:
                 stop_reason = "max_iter"
@@ -206,34 +210,11 @@ def _start(signals: Array, n_atoms: int, init: ArrayLike | KSVDResult | None, rn
     return init.dictionary if isinstance(init, KSVDResult) else start
 
 
-def _code(atoms: Array, rows: Array, sparsity: int, coder: Coder, residuals: Array) -> Codes:
-    """Code every signal, and write what is left of it to `residuals`."""
-    from ksvdlib.learning._update_kernels import subtract
-
-    blocks = _encode(coder, atoms.T, rows.T, sparsity)
-    supports, values = map(np.concatenate, zip(*blocks, strict=True))
-    subtract(atoms, rows, supports, values, residuals)
-    return supports, values
-
-
-def _replace(
-    atoms: Array,
-    rows: Array,
-    residuals: Array,
-    codes: Codes,
-    min_usage: int,
-    max_coherence: float | None,
-) -> int:
-    """Replace unused and near-duplicate atoms in place, and return how many."""
-    from ksvdlib.learning import _update_kernels as kernels
-
-    limit = np.inf if max_coherence is None else max_coherence
-    usage = kernels.count_users(*codes, len(atoms))
-    by_usage = np.argsort(-usage, kind="stable")[: np.count_nonzero(usage >= min_usage)]
-    kept = kernels.atoms_to_keep(atoms, by_usage, limit)
-    if kept.all():
-        return 0
-    misfits = np.einsum("ni,ni->n", residuals, residuals)
-    unexplained = np.flatnonzero(misfits > ROUNDING * np.einsum("ni,ni->n", rows, rows))
-    worst_first = unexplained[np.argsort(-misfits[unexplained])]
-    return kernels.replace_atoms(atoms, kept, rows, worst_first, min(limit, 1 - ROUNDING))
+def _growing_subsets(
+    n_signals: int, least: int, count: int, rng: np.random.Generator
+) -> Iterator[Indices]:
+    """Yield random subsets whose sizes grow by equal factors, from `least` towards all."""
+    least = min(least, n_signals)
+    for step in range(count):
+        size = int(least * (n_signals / least) ** (step / count))
+        yield np.sort(rng.choice(n_signals, size, replace=False, shuffle=False))

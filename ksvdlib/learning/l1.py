@@ -28,7 +28,6 @@ from ksvdlib.dictionaries import _unit_columns
 from ksvdlib.learning._l1_step import best_step
 from ksvdlib.learning._linear_programs import require_solvable, singular_triplets
 from ksvdlib.learning._pursuit import ZERO, least_l1_codes, require_in_span
-from ksvdlib.learning.coders import Codes, _to_sparse
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
@@ -92,14 +91,15 @@ def basis_pursuit(
     """
     from scipy.sparse import csc_array, hstack
 
+    from ksvdlib.learning._encoding import keep_largest, to_sparse
+
     psi = as_dictionary("dictionary", dictionary)
     signals = as_signals(signals, len(psi))
     if sparsity is None:
-        blocks = [csc_array(codes) for _, codes in least_l1_codes(psi, signals)]
-        return hstack(blocks, format="csc")
+        return hstack([csc_array(codes) for _, codes in least_l1_codes(psi, signals)], "csc")
     sparsity = as_sparsity(sparsity, psi.shape)
-    pruned = (_prune(psi, block, codes, sparsity) for block, codes in least_l1_codes(psi, signals))
-    return _to_sparse(pruned, psi.shape[1])
+    blocks = least_l1_codes(psi, signals)
+    return to_sparse((keep_largest(psi, *block, sparsity) for block in blocks), psi.shape[1])
 
 
 def l1_criterion(dictionary: ArrayLike, signals: ArrayLike) -> float:
@@ -210,13 +210,3 @@ def _rank(psi: Array) -> int:
 
 def _dense_codes(psi: Array, signals: Array) -> Array:
     return np.hstack([codes for _, codes in least_l1_codes(psi, signals)])
-
-
-def _prune(psi: Array, signals: Array, codes: Array, sparsity: int) -> Codes:
-    from ksvdlib.learning._coding_kernels import least_squares, strongest_atoms
-
-    supports = np.zeros((codes.shape[1], sparsity), np.intp)
-    values = np.zeros(supports.shape)
-    strongest_atoms(np.array(codes.T, order="C"), len(codes), supports)
-    least_squares(np.array(psi.T, order="C"), np.array(signals.T, order="C"), supports, values)
-    return supports, values

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ksvdlib._orbit import Orbit
-from ksvdlib._supports import require_enumerable
+from ksvdlib._search import require_searchable, split_energies
 from ksvdlib._validation import (
     ROUNDING,
     Array,
@@ -27,7 +27,7 @@ from ksvdlib._validation import (
 )
 from ksvdlib.distributions import CoefficientDistribution, Coefficients
 from ksvdlib.geometry import _coherence, _frame_bounds, _is_tight
-from ksvdlib.objectives import _require_searchable, _split_energies
+from ksvdlib.objectives import _require_searchable_orbit
 from ksvdlib.signals import _draws
 
 MAX_SORTED_ATOMS = 2048
@@ -57,7 +57,7 @@ def margin(dictionary: ArrayLike, coefficients: ArrayLike, sparsity: int) -> flo
     phi, sparsity = _as_arguments(dictionary, sparsity)
     sequence = as_coefficients(coefficients, phi.shape[1])
     orbit = Orbit(sequence, sparsity)
-    _require_searchable(orbit, phi.shape, sparsity, _USE_BOUNDS)
+    _require_searchable_orbit(orbit, phi.shape, sparsity, _USE_BOUNDS)
     return _snap(_half_least_gap(phi, orbit.chunks(phi)), hypot(*sequence))
 
 
@@ -134,7 +134,7 @@ def sampled_margin_bound(
     """
     phi, sparsity = _as_arguments(dictionary, sparsity)
     n_signals = as_integer("n_signals", n_signals)
-    require_enumerable(phi.shape, sparsity, n_signals, _USE_BOUNDS)
+    require_searchable(phi.shape, sparsity, n_signals, _USE_BOUNDS)
     random = isinstance(coefficients, CoefficientDistribution)
     scale = 1.0 if random else _least_favourable(coefficients, phi.shape[1], sparsity)[1]
     draws = _draws(phi.shape[1], coefficients, n_signals, as_rng(rng))
@@ -175,7 +175,7 @@ def _snap(value: float, scale: float = 1.0) -> float:
 
 
 def _half_least_gap(phi: Array, chunks: Iterable[tuple[Array, Indices]]) -> float:
-    energies = (_split_energies(phi, *chunk) for chunk in chunks)
+    energies = (split_energies(phi, *chunk) for chunk in chunks)
     return min(float((np.sqrt(own) - np.sqrt(rival)).min()) for own, rival in energies) / 2
 
 

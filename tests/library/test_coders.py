@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csc_array
 from sklearn.linear_model import orthogonal_mp
+from threadpoolctl import threadpool_limits
 
 from ksvdlib.learning.coders import best_support, omp, thresholding
 from ksvdlib.objectives import captured_energy
@@ -167,11 +168,25 @@ def test_codes_scale_with_the_signals(coder, scale):
     assert_allclose(scaled / scale, coder(dictionary, signals, 3).toarray(), rtol=1e-9)
 
 
+@pytest.mark.parametrize("function", [omp, thresholding, best_support, captured_energy])
+def test_signals_of_another_dtype_are_never_converted_whole(function):
+    dictionary, signals = gaussian_problem(200, 6, 100_000)
+    pixels = (10 * signals).astype(np.int8)
+    function(dictionary, pixels[:, :9], 2)  # compiling is not counted
+    tracemalloc.start()
+    with threadpool_limits(1):  # each thread holds a span
+        function(dictionary, pixels, 2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < signals.nbytes / 4
+
+
 def test_omp_holds_no_array_of_atoms_by_signals():
     dictionary, signals = gaussian_problem(4, 500, 20_000)
     omp(dictionary, signals[:, 0], 2)  # compiling is not counted
     tracemalloc.start()
-    omp(dictionary, signals, 2)
+    with threadpool_limits(2):
+        omp(dictionary, signals, 2)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 500 * 20_000 * 8 / 10

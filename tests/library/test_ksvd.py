@@ -51,7 +51,14 @@ def plain_iteration(signals, dictionary, sparsity, coder):
 @pytest.mark.parametrize("coder", CODERS)
 @pytest.mark.parametrize(
     ("dimension", "n_atoms", "n_signals", "sparsity"),
-    [(4, 8, 300, 1), (30, 8, 40, 1), (6, 10, 200, 3), (40, 12, 50, 2), (24, 6, 900, 2)],
+    [
+        (4, 8, 300, 1),
+        (30, 8, 40, 1),
+        (6, 10, 200, 3),
+        (40, 12, 50, 2),
+        (24, 6, 900, 2),
+        (90, 5, 401, 2),
+    ],
 )
 def test_agrees_with_plain_ksvd(coder, dimension, n_atoms, n_signals, sparsity):
     rng = np.random.default_rng(0)
@@ -87,9 +94,10 @@ def test_the_update_leaves_a_start_that_is_the_second_singular_vector(dimension,
     assert_allclose(abs(fit.dictionary[:, 0]), np.eye(dimension)[1], atol=1e-14 / excess)
 
 
-def test_the_update_keeps_an_atom_that_ties_for_best():
+@pytest.mark.parametrize("copies", [1, 50])
+def test_the_update_keeps_an_atom_that_ties_for_best(copies):
     start = [[0.6], [0.8]]
-    assert_allclose(ksvd(np.eye(2), 1, 1, init=start).dictionary, start)
+    assert_allclose(ksvd(np.tile(np.eye(2), copies), 1, 1, init=start).dictionary, start)
 
 
 @given(seeds, st.integers(2, 20), st.floats(-16, 0))
@@ -189,6 +197,35 @@ class TestReplacement:
     def test_spare_atoms_are_not_replaced_for_ever_on_slightly_noisy_data(self):
         noise = 1e-3 * np.random.default_rng(0).normal(size=(5, 70))
         assert ksvd(np.tile(self.signals, 10) + noise, 7, 1, rng=0).stop_reason == "converged"
+
+
+class TestWarmUp:
+    rng, truth = np.random.default_rng(0), dirac_hadamard(16)
+    signals = mix(truth, rng.uniform(0.5, 1, (2, 8000)), rng)
+
+    def run(self, **options):
+        return ksvd(self.signals, 32, 2, **{"rng": 0, "tol": 0, **options})
+
+    @given(seeds)
+    def test_it_leaves_less_error_after_one_iteration(self, seed):
+        warm, cold = (self.run(warm_up=count, max_iter=1, rng=seed) for count in (20, 0))
+        assert warm.errors[0] < cold.errors[0]
+
+    def test_only_iterations_on_every_signal_are_reported(self):
+        states = []
+        fit = self.run(warm_up=5, max_iter=2, callback=states.append)
+        assert (fit.n_iter, len(states), fit.codes.shape) == (2, 2, (32, 8000))
+        error = np.sum((self.signals - fit.dictionary @ fit.codes) ** 2)
+        assert fit.errors[-1] == pytest.approx(error)
+
+    def test_continuing_equals_one_longer_run(self):
+        continued = self.run(warm_up=3, max_iter=2, init=self.run(warm_up=3, max_iter=1))
+        assert_array_equal(continued.dictionary, self.run(warm_up=3, max_iter=3).dictionary)
+
+    def test_with_few_signals_every_subset_is_all_of_them(self):
+        few = self.signals[:, :100]
+        warm = ksvd(few, 32, 2, warm_up=3, max_iter=1, rng=0)
+        assert_allclose(warm.dictionary, ksvd(few, 32, 2, max_iter=4, rng=0).dictionary)
 
 
 class TestControl:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from ksvdlib.learning._coding_kernels import pursue
+from ksvdlib._kernels.coding import pursue
 from ksvdlib.learning.algorithm import ksvd
 from ksvdlib.learning.coders import best_support, omp, thresholding
 
@@ -65,6 +65,7 @@ def test_bad_arrays_and_sparsities_are_refused(function, change, error, message)
         ({"init": DICTIONARY[:, :5]}, ValueError, r"init must have shape \(4, 6\)"),
         ({"init": "random"}, TypeError, "init must be a dense array"),
         ({"max_iter": 0}, ValueError, "max_iter must be at least 1"),
+        ({"warm_up": -1}, ValueError, "warm_up must be at least 0"),
         ({"tol": -1}, ValueError, "tol must be at least 0"),
         ({"coder": "lasso"}, ValueError, "coder must be one of"),
         ({"min_usage": -1}, ValueError, "min_usage must be at least 0"),

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import ksvdlib as kl
-from ksvdlib import objectives
+from ksvdlib._search import best_supports
 from tests.library import brute_force as brute
 
 
@@ -27,7 +27,7 @@ def test_searches_that_take_many_blocks_agree_with_brute_force():
     psi, phi = (brute.unit(rng.standard_normal((5, 13))) for _ in range(2))
     signals = rng.standard_normal((5, 3000))
     table = brute.energies(psi, signals, 3)
-    supports, energies = objectives._best_supports(psi, signals, 3)
+    supports, energies = best_supports(psi, signals, 3), kl.captured_energy(psi, signals, 3)
     assert np.array_equal(supports, np.array(brute.supports(psi, 3))[table.argmax(axis=0)])
     assert_allclose(energies, table.max(axis=0))
     problem = (psi, phi, [3, 2, 1], 3)
@@ -57,11 +57,23 @@ def test_duplicate_and_dependent_atoms_add_nothing():
     assert kl.criterion(flat, rotation @ [1, 2, 3, 4], 3) == approx(5)
 
 
+@pytest.mark.parametrize("gap", [1e-3, 1e-6, 1e-9])
+def test_rounding_that_close_atoms_magnify_is_not_taken_for_a_new_direction(gap):
+    rotation = kl.random_orthonormal(4, rng=0)
+    flat = rotation[:, :2] @ brute.unit([[1, 1, 0], [0, gap, 1]])
+    assert kl.criterion(flat, rotation @ [1, 2, 3, 4], 3) == approx(5, rel=1e-14 / gap)
+
+
+def test_ten_million_supports_are_searched():
+    signal = np.random.default_rng(0).standard_normal(128)
+    assert kl.criterion(np.eye(128), signal, 4) == approx(np.sort(signal**2)[-4:].sum())
+
+
 def test_zero_signals_and_signals_that_are_atoms():
     phi = kl.dirac_hadamard(4)
     signals = np.column_stack([np.zeros(4), phi[:, 5]])
     assert_allclose(kl.captured_energy(phi, signals, 2), [0, 1])
-    supports, _ = objectives._best_supports(phi, signals, 2)
+    supports = best_supports(phi, signals, 2)
     assert supports[0].tolist() == [0, 1]
     assert 5 in supports[1]
 

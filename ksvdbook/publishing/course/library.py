@@ -53,4 +53,4 @@ def library_functions(name: str) -> list[tuple[ModuleType, str]]:
 def _modules() -> list[ModuleType]:
     names = [found.name for found in pkgutil.walk_packages(ksvdlib.__path__, "ksvdlib.")]
     # Numba compiles the kernels' modules, and could not compile a wrapper.
-    return [ksvdlib, *(import_module(name) for name in names if not name.endswith("_kernels"))]
+    return [ksvdlib, *(import_module(name) for name in names if "._kernels" not in name)]

@@ -1,47 +1,42 @@
-"""The coders' inner loops. Here atoms and signals are rows, so that each is contiguous.
-
-Numba's cache does not notice an edit to another file, so kernels that call each other stay here.
-"""
+"""The coders' inner loops. Rows of correlations are padded with zero atoms, never chosen."""
 
 import numpy as np
-from numba import njit
 
+from ksvdlib._kernels import kernel
+from ksvdlib._kernels.runs import LONG_RUN, RUN, larger_keys, load, store, winning_column, zeros
 from ksvdlib._validation import ROUNDING, Array, Indices
 
-# Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
-
 
 @kernel
-def _key(value: float, index: int, mask: int) -> int:
-    """Pack a magnitude and its index so that the largest key is the argmax, first among ties.
-
-    A plain argmax does not vectorise, but a maximum of integers does. Magnitudes are ordered as
-    their bits are, and the last few bits, `mask`, make room for the index.
-    """
-    return (int(np.float64(abs(value)).view(np.int64)) | mask) - index
-
-
-@kernel
-def _mask(count: int) -> int:
+def _column_mask(n_atoms: int) -> int:
+    """Return the last bits of a number, which `larger_keys` gives up to hold its column."""
     mask = 255
-    while mask < count:
+    while mask < n_atoms:
         mask = 2 * mask + 1
     return mask
 
 
 @kernel
-def strongest_atoms(correlations: Array, n_atoms: int, supports: Indices) -> None:
-    """Fill each row of `supports` with the atoms of largest correlation in magnitude."""
-    mask = _mask(n_atoms)
+def _strongest(correlations: Array, n: int, mask: int) -> int:
+    """Return the first atom whose correlation with signal n is largest in magnitude."""
+    keys = zeros(RUN)
+    for a in range(0, correlations.shape[1], RUN):
+        keys = larger_keys(keys, load(correlations, n, a, RUN), a, mask)
+    return winning_column(keys, mask)
+
+
+@kernel
+def strongest_atoms(correlations: Array, supports: Indices) -> None:
+    """Fill each row of `supports` with the atoms of largest correlation, and zero those."""
+    mask = _column_mask(correlations.shape[1])
     for n in range(len(supports)):
-        ceiling = np.iinfo(np.int64).max
         for j in range(supports.shape[1]):
-            best = 0
-            for a in range(n_atoms):
-                key = _key(correlations[n, a], a, mask)
-                best = max(best, key if key < ceiling else 0)
-            supports[n, j], ceiling = ~best & mask, best
+            k = _strongest(correlations, n, mask)
+            if correlations[n, k] == 0:  # so are all that are left: take the first not yet chosen
+                k = 0
+                while k in supports[n, :j]:
+                    k += 1
+            supports[n, j], correlations[n, k] = k, 0.0
 
 
 @kernel
@@ -58,60 +53,51 @@ def pursue(
 
     Gram–Schmidt turns the chosen atoms into orthonormal vectors q_j. Neither they nor the residual
     are formed, only their inner products with every atom: `basis[j]` and `correlations[n]`.
-    `basis` has two more rows than S: one of zeros, and one to work in. `gram` may be empty.
+    A `gram` of one row is room in which to compute each row when it is needed.
     Signal n is done once the energy `wanted[n]` is explained.
     """
-    sparsity, n_atoms = supports.shape[1], correlations.shape[1]
-    zeros, row, mask = sparsity, basis[-1], _mask(n_atoms)
+    sparsity, mask = supports.shape[1], _column_mask(correlations.shape[1])
+    if sparsity == 1:  # the correlation is the coefficient
+        for n in range(len(supports)):
+            supports[n, 0] = k = _strongest(correlations, n, mask)
+            values[n, 0] = correlations[n, k] if wanted[n] > 0 else 0.0
+        return
+
     for n in range(len(supports)):
-        best = 0
-        for a in range(n_atoms):
-            best = max(best, _key(correlations[n, a], a, mask))
-        if sparsity == 1 and wanted[n] > 0:  # the correlation is the coefficient
-            supports[n, 0], values[n, 0] = ~best & mask, correlations[n, ~best & mask]
-            continue
-        negligible = ROUNDING * abs(correlations[n, ~best & mask])
+        k = _strongest(correlations, n, mask)
+        negligible = ROUNDING * abs(correlations[n, k])
         size, explained = 0, 0.0
         while explained < wanted[n]:
-            k = ~best & mask
             pivot = 1.0  # the squared distance of atom k from the span of those already chosen
             for j in range(size):
                 pivot -= basis[j, k] ** 2
-            if pivot <= ROUNDING or abs(correlations[n, k]) <= negligible:
+            if not (pivot > ROUNDING and abs(correlations[n, k]) > negligible):
                 break
-            length = np.sqrt(pivot)
-            step = correlations[n, k] / length
-            supports[n, size], values[n, size], basis[size, k] = k, step, length
+            scale = 1 / np.sqrt(pivot)
+            step = scale * correlations[n, k]
+            supports[n, size], values[n, size], basis[size, k] = k, step, scale * pivot
             explained += step * step
             new, size = size, size + 1
             if size == sparsity:
                 break
 
-            if len(gram):
-                for a in range(n_atoms):
-                    row[a] = gram[k, a]
-            else:
-                for a in range(n_atoms):
-                    overlap = 0.0
-                    for i in range(atoms.shape[1]):
-                        overlap += atoms[k, i] * atoms[a, i]
-                    row[a] = overlap
-            # Take away the earlier q_j, three to a pass. The last pass also finds the next atom.
-            j = 0
-            while j + 3 < new:
-                u, v, w = basis[j, k], basis[j + 1, k], basis[j + 2, k]
-                for a in range(n_atoms):
-                    row[a] -= u * basis[j, a] + v * basis[j + 1, a] + w * basis[j + 2, a]
-                j += 3
-            j0 = j if j < new else zeros
-            j1 = j + 1 if j + 1 < new else zeros
-            j2 = j + 2 if j + 2 < new else zeros
-            u, v, w, scale, best = basis[j0, k], basis[j1, k], basis[j2, k], 1 / length, 0
-            for a in range(n_atoms):
-                overlap = scale * (row[a] - u * basis[j0, a] - v * basis[j1, a] - w * basis[j2, a])
-                correlation = correlations[n, a] - step * overlap
-                basis[new, a], correlations[n, a] = overlap, correlation
-                best = max(best, _key(correlation, a, mask))
+            row = k
+            if len(gram) == 1:
+                row = 0
+                for a in range(len(atoms)):
+                    gram[0, a] = _row_product(atoms, k, a)
+            # One pass makes the new q, takes it from the residual and finds the next atom.
+            keys = zeros(LONG_RUN)
+            for a in range(0, correlations.shape[1], LONG_RUN):
+                overlaps = load(gram, row, a, LONG_RUN)
+                for j in range(new):
+                    overlaps -= basis[j, k] * load(basis, j, a, LONG_RUN)
+                overlaps = scale * overlaps
+                remaining = load(correlations, n, a, LONG_RUN) - step * overlaps
+                store(basis, new, a, overlaps)
+                store(correlations, n, a, remaining)
+                keys = larger_keys(keys, remaining, a, mask)
+            k = winning_column(keys, mask)
 
         # So far `values` are coordinates along the q_j. Back substitution makes them coefficients.
         for j in range(size - 1, -1, -1):

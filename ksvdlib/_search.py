@@ -1,0 +1,82 @@
+"""The exact search: how much of each signal its best support captures."""
+
+from math import comb
+
+import numpy as np
+
+from ksvdlib._supports import in_words, ranks_of, supports_at
+from ksvdlib._threads import map_spans
+from ksvdlib._validation import Array, Indices
+
+MAX_SEARCH_OPERATIONS = 4 * 10**12
+_BLOCK_ENTRIES = 2**18  # correlations held at a time
+_WIDEST_BLOCK = 1024  # signals whose state stays in the processor's cache
+_USE_GREEDY = "Use a smaller sparsity, or code the signals greedily with ksvdlib.omp"
+
+
+def search_cost(shape: tuple[int, ...], sparsity: int) -> int:
+    """Estimate the operations that the search spends on one signal."""
+    dimension, n_atoms = shape
+    prefixes = comb(n_atoms + 1, sparsity)  # the supports and their beginnings
+    return dimension * n_atoms + prefixes * (4 * sparsity + 18 + dimension * sparsity // 16)
+
+
+def search_operations(shape: tuple[int, ...], sparsity: int, n_signals: int) -> int:
+    """Estimate the operations of a whole search. Few signals cost nearly as much as a block."""
+    return search_cost(shape, sparsity) * (n_signals + _WIDEST_BLOCK // 2)
+
+
+def require_searchable(
+    shape: tuple[int, ...], sparsity: int, n_signals: int, advice: str = _USE_GREEDY
+) -> None:
+    """Refuse a search that is past the limit. `advice` names the alternative."""
+    work = search_operations(shape, sparsity, n_signals)
+    if work > MAX_SEARCH_OPERATIONS:
+        raise ValueError(
+            f"sparsity {sparsity} with {shape[1]} atoms means {in_words(comb(shape[1], sparsity))} "
+            f"supports for each of {in_words(n_signals)} signals, about {in_words(work)} "
+            f"operations. The limit is {in_words(MAX_SEARCH_OPERATIONS)}. {advice}"
+        )
+
+
+def best_energies(dictionary: Array, signals: Array, sparsity: int) -> Array:
+    """Return the largest ‖P_I y‖² of each signal."""
+    return _search(dictionary, signals, sparsity, np.zeros((1, signals.shape[1])))[0]
+
+
+def best_supports(dictionary: Array, signals: Array, sparsity: int) -> Indices:
+    """Return each signal's best support, the first among ties, as an increasing row."""
+    _, ranks = _search(dictionary, signals, sparsity, np.zeros((2, signals.shape[1])))
+    return supports_at(ranks.astype(np.intp), dictionary.shape[1], sparsity)
+
+
+def split_energies(dictionary: Array, signals: Array, supports: Indices) -> tuple[Array, Array]:
+    """Return each signal's energy on its own support, and its largest on any other support."""
+    table = np.zeros((3, len(supports)))
+    table[1] = ranks_of(supports, dictionary.shape[1])
+    rival, _, own = _search(dictionary, signals, supports.shape[1], table)
+    return own, rival
+
+
+def _search(dictionary: Array, signals: Array, sparsity: int, table: Array) -> Array:
+    """Fill and return the table that the kernel `search` describes."""
+    from ksvdlib._kernels.rows import as_rows, zero_rows
+    from ksvdlib._kernels.runs import LONG_RUN
+    from ksvdlib._kernels.search import search
+
+    atoms = as_rows(dictionary)
+    width = min(max(_BLOCK_ENTRIES // len(atoms) // LONG_RUN, 1) * LONG_RUN, _WIDEST_BLOCK)
+
+    def search_span(span: slice) -> None:
+        columns, results = signals[:, span], table[:, span]
+        correlations = zero_rows(len(atoms), min(width, columns.shape[1]), LONG_RUN)
+        scratch = zero_rows(len(table), correlations.shape[1], LONG_RUN)
+        for start in range(0, columns.shape[1], width):
+            block, count = slice(start, start + width), min(width, columns.shape[1] - start)
+            np.matmul(dictionary.T, columns[:, block], out=correlations[:, :count], dtype=float)
+            scratch[:, :count] = results[:, block]
+            search(atoms, correlations, sparsity, scratch)
+            results[:, block] = scratch[:, :count]
+
+    list(map_spans(search_span, signals.shape, search_cost(dictionary.shape, sparsity)))
+    return table

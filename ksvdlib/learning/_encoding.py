@@ -1,0 +1,110 @@
+"""What the coders and K-SVD share: coding a span of signals, and collecting the codes."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from ksvdlib._kernels.coding import compress, least_squares, pursue, strongest_atoms
+from ksvdlib._kernels.rows import as_rows, zero_rows
+from ksvdlib._kernels.runs import LONG_RUN, RUN
+from ksvdlib._search import best_supports, require_searchable, search_cost
+from ksvdlib._threads import map_spans
+from ksvdlib._validation import Array, Indices
+
+Codes = tuple[Indices, Array]  # supports and their values, N × S; a zero value is an unused place
+Columns = tuple[Indices, Indices, Array]  # each signal's count of atoms; the atoms; their values
+Encoder = Callable[[Array, Indices, Array], None]
+
+_BLOCK_ENTRIES = 2**16  # correlations held at a time: they stay in the processor's cache
+_SMALL_PRODUCT = 10**6  # up to this size, OpenBLAS multiplies without copying, a third faster
+_MAX_GRAM_ATOMS = 4096  # a Gram matrix of 128 MB
+
+
+def sparse_codes(
+    coder: str, dictionary: Array, signals: np.ndarray, sparsity: int, max_residual: float
+) -> csc_array:
+    """Code checked signals, which may have any real dtype."""
+    encode, cost = encoder(coder, dictionary, sparsity, signals.shape[1], max_residual)
+
+    def code_span(span: slice) -> Columns:
+        rows = signals[:, span].T.astype(np.float64, copy=False)
+        codes = empty_codes(len(rows), sparsity)
+        encode(rows, *codes)
+        return compress(*codes)
+
+    return to_sparse(map_spans(code_span, signals.shape, cost), dictionary.shape[1])
+
+
+def encoder(
+    coder: str, dictionary: Array, sparsity: int, n_signals: int, max_residual: float = 0.0
+) -> tuple[Encoder, int]:
+    """Return a function that fills empty codes for signals given as rows, and its cost a signal."""
+    dimension, n_atoms = dictionary.shape
+    dictionary, atoms = np.ascontiguousarray(dictionary), np.ascontiguousarray(dictionary.T)
+    if sparsity == 1:
+        coder = "omp"  # with one atom, the three coders agree
+
+    if coder == "best_support":
+        require_searchable(dictionary.shape, sparsity, n_signals)
+
+        def search(rows: Array, supports: Indices, values: Array) -> None:
+            supports[:] = best_supports(dictionary, rows.T, sparsity)
+            least_squares(atoms, np.array(rows, order="C"), supports, values)
+
+        return search, search_cost(dictionary.shape, sparsity)
+
+    run, gram = RUN if sparsity == 1 else LONG_RUN, None
+    if coder == "omp" and n_atoms <= min(n_signals * (sparsity - 1), _MAX_GRAM_ATOMS):
+        gram = zero_rows(n_atoms, n_atoms, run)
+        np.matmul(atoms, atoms.T, out=gram[:, :n_atoms])
+    most = min(_BLOCK_ENTRIES // n_atoms, max(_SMALL_PRODUCT // dictionary.size, 256))
+    height = max(2 ** most.bit_length() // 2, 128)
+
+    def choose_greedily(rows: Array, supports: Indices, values: Array) -> None:
+        buffer = zero_rows(min(height, len(rows)), n_atoms, run)
+        basis = zero_rows(sparsity, n_atoms, run)
+        overlaps = zero_rows(1, n_atoms, run) if gram is None else gram
+        wanted = _energy_to_explain(rows, max_residual)
+        for start in range(0, len(rows), height):  # in blocks, so that no K × N array is held
+            block = slice(start, start + height)
+            signals, codes = rows[block], (supports[block], values[block])
+            np.matmul(signals, dictionary, out=buffer[: len(signals), :n_atoms])
+            if coder == "omp":
+                pursue(atoms, overlaps, buffer, wanted[block], basis, *codes)
+            else:
+                strongest_atoms(buffer, codes[0])
+                least_squares(atoms, np.array(signals, order="C"), *codes)
+
+    return choose_greedily, (n_atoms + run) * (dimension + 10 * sparsity)
+
+
+def _energy_to_explain(rows: Array, max_residual: float) -> Array:
+    if not max_residual:
+        return np.full(len(rows), np.inf)
+    energies, allowed = np.einsum("ni,ni->n", rows, rows), max_residual * max_residual
+    # A target whose square is lost in rounding cannot be seen to be met: go on past it.
+    return np.where(allowed > 1e-14 * energies, energies - allowed, np.inf)
+
+
+def keep_largest(dictionary: Array, signals: Array, codes: Array, sparsity: int) -> Columns:
+    """Refit each signal on the atoms where its dense code is largest in magnitude."""
+    supports, values = empty_codes(codes.shape[1], sparsity)
+    strongest_atoms(as_rows(codes), supports)
+    least_squares(dictionary.T.copy(), signals.T.copy(), supports, values)
+    return compress(supports, values)
+
+
+def empty_codes(n_signals: int, sparsity: int) -> Codes:
+    return np.zeros((n_signals, sparsity), np.intp), np.zeros((n_signals, sparsity))
+
+
+def to_sparse(blocks: Iterable[Columns], n_atoms: int) -> csc_array:
+    # A bytearray grows in place, where joining the blocks at the end would hold the codes twice.
+    counts, indices, data = bytearray(np.intp(0).tobytes()), bytearray(), bytearray()
+    for block in blocks:
+        for whole, part in zip((counts, indices, data), block, strict=True):
+            whole.extend(part.data)
+    starts = np.frombuffer(counts, np.intp).cumsum()
+    arrays = np.frombuffer(data), np.frombuffer(indices, np.intp), starts
+    return csc_array(arrays, shape=(n_atoms, len(starts) - 1))

@@ -1,0 +1,74 @@
+"""Threads change no result, and leave the process as they found it."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import ksvdlib as kl
+from ksvdlib._threads import map_spans
+
+RNG = np.random.default_rng(0)
+DICTIONARY, SIGNALS = kl.normalize_atoms(RNG.normal(size=(21, 45))), RNG.normal(size=(21, 40_001))
+COSTLY = 10**9
+
+
+def blas_threads():
+    return [library["num_threads"] for library in threadpool_info()]
+
+
+def learn(dictionary, signals, sparsity):
+    fit = kl.ksvd(signals, 45, sparsity, init=dictionary, max_iter=2, max_coherence=0.5)
+    return np.r_[fit.dictionary.ravel(), fit.codes.data, fit.errors]
+
+
+@pytest.mark.parametrize(
+    "function", [kl.omp, kl.thresholding, kl.best_support, kl.captured_energy, learn]
+)
+def test_results_are_the_same_to_the_last_bit(function):
+    results = []
+    for n_threads in (1, 2, 3):
+        with threadpool_limits(n_threads):
+            result = function(DICTIONARY, SIGNALS, 2)
+        results.append(result if isinstance(result, np.ndarray) else result.toarray())
+    assert_array_equal(results[0], results[1])
+    assert_array_equal(results[0], results[2])
+
+
+def test_spans_cover_the_signals_in_order_and_run_side_by_side():
+    both_running = threading.Barrier(2, timeout=30)
+
+    def work(span):
+        both_running.wait()
+        return np.arange(span.start, span.stop)
+
+    with threadpool_limits(2):
+        assert_array_equal(
+            np.concatenate(list(map_spans(work, (1, 2000), COSTLY))), np.arange(2000)
+        )
+
+
+def test_one_thread_for_blas_means_no_other_thread():
+    with threadpool_limits(1):
+        used = set(map_spans(lambda _: threading.get_ident(), (1, 2000), COSTLY))
+    assert used == {threading.get_ident()}
+
+
+def test_blas_gets_its_threads_back_after_an_error():
+    with threadpool_limits(2):
+        before = blas_threads()
+        with pytest.raises(ZeroDivisionError):
+            list(map_spans(lambda span: 1 / span.start, (1, 2000), COSTLY))
+        assert blas_threads() == before
+
+
+def test_calls_from_several_threads_agree_and_give_blas_its_threads_back():
+    expected = kl.omp(DICTIONARY, SIGNALS, 3).data
+    with threadpool_limits(2), ThreadPoolExecutor(4) as pool:
+        before = blas_threads()
+        for codes in pool.map(lambda _: kl.omp(DICTIONARY, SIGNALS, 3), range(12)):
+            assert_array_equal(codes.data, expected)
+        assert blas_threads() == before
