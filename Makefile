@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
 TEX_ADVICE = The PDF needs TeX. On Debian or Ubuntu: sudo apt-get install $(shell cat pdf-packages.txt)
 
-.PHONY: book pdf tex test lint lab clean
+.PHONY: book pdf tex test lint bench lab clean
 
 book: $(VENV)/.book
 	"$(BIN)/jupyter-book" build . -W
@@ -32,6 +32,10 @@ lint: $(VENV)/.dev
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 
+bench: $(VENV)/.bench book
+	"$(BIN)/python" tests/site/chromium.py
+	"$(BIN)/python" -m benchmarks $(REPORTS)
+
 lab: $(VENV)/.book
 	"$(BIN)/jupyter-lab" book/index.md --ServerApp.root_dir="$(CURDIR)" $(LAB_OPTIONS)
 
@@ -45,6 +49,6 @@ $(VENV)/.book: requirements.txt pyproject.toml $(shell find lab-settings -type f
 	cp -R lab-settings/. $(VENV)
 	touch $@
 
-$(VENV)/.dev: $(VENV)/.book
-	"$(BIN)/python" -m pip install --quiet -r requirements.txt -e ".[dev]"
+$(VENV)/.dev $(VENV)/.bench: $(VENV)/.book
+	"$(BIN)/python" -m pip install --quiet -r requirements.txt -e ".[$(subst .,,$(@F))]"
 	touch $@

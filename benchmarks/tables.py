@@ -24,3 +24,9 @@ def median_and_spread(seconds: Sequence[float]) -> str:
 
 def verdict(met: bool) -> str:
     return "met" if met else "**missed**"
+
+
+def against(ratio: float, target: float = 0) -> str:
+    """Format a ratio of times, with the least that it should be, if there is one."""
+    figure = f"{ratio:.0f}×" if ratio >= 100 else f"{ratio:.3g}×"
+    return f"{figure} (≥ {target}: {verdict(ratio >= target)})" if target else figure
