@@ -14,24 +14,24 @@ MAX_OPERATIONS = 3 * 10**11
 CHUNK = 2**18
 """How many numbers a temporary array holds, roughly."""
 
-_FACTORISATION_COST = 2000  # Factorising a support costs about as much as projecting this many.
+_FACTORISATION_COST = 2000  # for each entry of a support
+_USE_FEWER = "Use a smaller sparsity or fewer atoms"
 
 
-def operations(shape: tuple[int, ...], sparsity: int, n_signals: int = 0) -> int:
-    """Estimate the multiplications needed to project `n_signals` on every support."""
+def operations(shape: tuple[int, ...], sparsity: int) -> int:
+    """Estimate the multiplications needed to factorise every support."""
     dimension, n_atoms = shape
-    return comb(n_atoms, sparsity) * sparsity * dimension * (n_signals + _FACTORISATION_COST)
+    return comb(n_atoms, sparsity) * sparsity * dimension * _FACTORISATION_COST
 
 
-def require_enumerable(shape: tuple[int, ...], sparsity: int, n_signals: int, advice: str) -> None:
-    """Refuse a search over supports that is past the limits. `advice` names the alternative."""
-    n_supports, work = comb(shape[1], sparsity), operations(shape, sparsity, n_signals)
+def require_enumerable(shape: tuple[int, ...], sparsity: int, advice: str = _USE_FEWER) -> None:
+    """Refuse to factorise every support if that is past the limits."""
+    n_supports, work = comb(shape[1], sparsity), operations(shape, sparsity)
     if n_supports > MAX_SUPPORTS or work > MAX_OPERATIONS:
-        signals = f" for each of {in_words(n_signals)} signals" if n_signals else ""
         raise ValueError(
-            f"sparsity {sparsity} with {shape[1]} atoms means {in_words(n_supports)} supports"
-            f"{signals}, about {in_words(work)} operations. The limits are "
-            f"{in_words(MAX_SUPPORTS)} supports and {in_words(MAX_OPERATIONS)} operations. {advice}"
+            f"sparsity {sparsity} with {shape[1]} atoms means {in_words(n_supports)} supports, "
+            f"about {in_words(work)} operations. The limits are {in_words(MAX_SUPPORTS)} supports "
+            f"and {in_words(MAX_OPERATIONS)} operations. {advice}"
         )
 
 

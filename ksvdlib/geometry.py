@@ -125,7 +125,7 @@ def _isometry_constant(phi: Array, sparsity: int) -> float:
     if sparsity <= 2:
         return _coherence(phi) if sparsity == 2 else 0.0
     advice = "The isometry constant is at most (sparsity - 1) * ksvdlib.coherence(dictionary)"
-    require_enumerable((sparsity, phi.shape[1]), sparsity, 0, advice)  # Gram blocks are S × S.
+    require_enumerable((sparsity, phi.shape[1]), sparsity, advice)  # Gram blocks are S × S.
     gram, least = phi.T @ phi, 1.0
     for supports in support_chunks(len(gram), sparsity, CHUNK // sparsity**2):
         blocks = gram[supports[:, :, None], supports[:, None, :]]

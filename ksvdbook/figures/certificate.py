@@ -38,7 +38,7 @@ def verdict_map(frame: Callable[[float], Array], noise_bound: float) -> Figure:
         places = [cell[:2] for found in cells.values() for cell in found if cell[2] == row]
         angles, ratios = np.reshape(places, (-1, 2)).T
         axes.plot(angles, ratios, ls="", marker=f"${row}$", ms=8, mew=0, color=style.INK)
-    axes.set(xlabel=r"angle $\omega$ (degrees)", ylabel="decay $c_2/c_1$")
+    axes.set(xlabel=r"angle $\theta$ (degrees)", ylabel="ratio $c_2/c_1$")
     axes.set(xlim=(27, 93), ylim=(-0.07, 1.07))
     style.legend_below(figure)
     return figure

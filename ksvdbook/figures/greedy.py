@@ -31,8 +31,8 @@ def misses(tails: Array, shares: Array, losses: Array) -> Figure:
     for index, (name, look) in enumerate(CODERS.items()):
         _band(often, tails, 100 * shares[:, :, index], name, *look)
         _band(costly, tails, losses[:, :, index], name, *look)
-    often.set(xlabel=r"tail $\tau$", ylabel="signals missed (%)", ylim=(-4, 104))
-    costly.set(xlabel=r"tail $\tau$", ylabel="mean energy lost", ylim=(-0.006, 0.156))
+    often.set(xlabel=r"tail $q$", ylabel="signals missed (%)", ylim=(-4, 104))
+    costly.set(xlabel=r"tail $q$", ylabel="mean energy lost", ylim=(-0.006, 0.156))
     style.legend_below(figure)
     return figure
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ksvdlib._kernels import kernel
+from ksvdlib._kernels.rows import add_multiple, dot, set_multiple, zero_rows
 from ksvdlib._kernels.runs import LONG_RUN, RUN, larger_keys, load, store, winning_column, zeros
 from ksvdlib._validation import ROUNDING, Array, Indices
 
@@ -85,7 +86,7 @@ def pursue(
             if len(gram) == 1:
                 row = 0
                 for a in range(len(atoms)):
-                    gram[0, a] = _row_product(atoms, k, a)
+                    gram[0, a] = dot(atoms, k, atoms, a)
             # One pass makes the new q, takes it from the residual and finds the next atom.
             keys = zeros(LONG_RUN)
             for a in range(0, correlations.shape[1], LONG_RUN):
@@ -109,45 +110,35 @@ def pursue(
 
 
 @kernel
-def _row_product(matrix: Array, first: int, second: int) -> float:
-    total = 0.0
-    for i in range(matrix.shape[1]):
-        total += matrix[first, i] * matrix[second, i]
-    return total
-
-
-@kernel
 def least_squares(atoms: Array, signals: Array, supports: Indices, values: Array) -> None:
     """Fit each signal on its support. An atom that depends on the others gets the value zero.
 
     Gram–Schmidt on the atoms themselves tells apart atoms too close for their Gram matrix to.
     """
-    sparsity, dimension = supports.shape[1], atoms.shape[1]
-    work = np.empty((sparsity + 1, dimension))  # what is left of each atom, and of the signal
+    sparsity = supports.shape[1]
+    work = zero_rows(sparsity + 1, atoms.shape[1], RUN)  # what is left of each atom, and of y
     shares, order = np.empty((sparsity, sparsity + 1)), np.empty(sparsity, np.intp)
     for n in range(len(supports)):
+        for j in range(sparsity):
+            set_multiple(work, j, 1.0, atoms, supports[n, j])
+        set_multiple(work, sparsity, 1.0, signals, n)
         negligible = 0.0
-        for i in range(dimension):
-            for j in range(sparsity):
-                work[j, i] = atoms[supports[n, j], i]
-            work[sparsity, i] = signals[n, i]
+        for i in range(signals.shape[1]):
             negligible = max(negligible, ROUNDING * abs(signals[n, i]))
         size = 0
         while size < sparsity:
             pivot, longest = 0, 0.0
             for j in range(sparsity):
-                square = _row_product(work, j, j)
+                square = dot(work, j, work, j)
                 if square > longest * (1 + ROUNDING):
                     pivot, longest = j, square
             if longest <= ROUNDING**2:
                 break
             for j in range(sparsity + 1):
-                shares[size, j] = _row_product(work, j, pivot) / longest
+                shares[size, j] = dot(work, j, work, pivot) / longest
                 if j != pivot:
-                    share = shares[size, j]
-                    for i in range(dimension):
-                        work[j, i] -= share * work[pivot, i]
-            work[pivot] = 0.0
+                    add_multiple(work, j, -shares[size, j], work, pivot)
+            set_multiple(work, pivot, 0.0, work, pivot)
             order[size] = pivot
             size += 1
         for j in range(size - 1, -1, -1):

@@ -78,7 +78,7 @@ def sum_of_squares(matrix: Array) -> float:
 
 @kernel
 def _overlaps(vectors: Array, n: int, atoms: Array, kept: Mask, limit: float) -> bool:
-    """Return whether `vectors[n]` has an inner product above `limit` with a kept atom."""
+    """Return whether `vectors[n]` has an overlap above `limit` with a kept atom."""
     for k in range(len(atoms)):  # noqa: SIM110 (Numba has no generator expressions)
         if kept[k] and abs(dot(vectors, n, atoms, k)) > limit:
             return True

@@ -41,7 +41,7 @@ def encoder(
 ) -> tuple[Encoder, int]:
     """Return a function that fills empty codes for signals given as rows, and its cost a signal."""
     dimension, n_atoms = dictionary.shape
-    dictionary, atoms = np.ascontiguousarray(dictionary), np.ascontiguousarray(dictionary.T)
+    dictionary, atoms = np.ascontiguousarray(dictionary), as_rows(dictionary)
     if sparsity == 1:
         coder = "omp"  # with one atom, the three coders agree
 
@@ -50,7 +50,7 @@ def encoder(
 
         def search(rows: Array, supports: Indices, values: Array) -> None:
             supports[:] = best_supports(dictionary, rows.T, sparsity)
-            least_squares(atoms, np.array(rows, order="C"), supports, values)
+            least_squares(atoms, as_rows(rows.T), supports, values)
 
         return search, search_cost(dictionary.shape, sparsity)
 
@@ -74,7 +74,7 @@ def encoder(
                 pursue(atoms, overlaps, buffer, wanted[block], basis, *codes)
             else:
                 strongest_atoms(buffer, codes[0])
-                least_squares(atoms, np.array(signals, order="C"), *codes)
+                least_squares(atoms, as_rows(signals.T), *codes)
 
     return choose_greedily, (n_atoms + run) * (dimension + 10 * sparsity)
 
@@ -91,7 +91,7 @@ def keep_largest(dictionary: Array, signals: Array, codes: Array, sparsity: int)
     """Refit each signal on the atoms where its dense code is largest in magnitude."""
     supports, values = empty_codes(codes.shape[1], sparsity)
     strongest_atoms(as_rows(codes), supports)
-    least_squares(dictionary.T.copy(), signals.T.copy(), supports, values)
+    least_squares(as_rows(dictionary), as_rows(signals), supports, values)
     return compress(supports, values)
 
 

@@ -31,7 +31,7 @@ StopReason = Literal["converged", "max_iter", "callback"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class KSVDResult:
-    """The state of K-SVD after an iteration.
+    r"""The state of K-SVD after an iteration.
 
     Attributes
     ----------
@@ -40,7 +40,8 @@ class KSVDResult:
     codes : scipy.sparse.csc_array, shape (K, N)
         The coefficients X, as the last atom update left them.
     errors : ndarray, shape (n_iter,)
-        ‖Y − ΨX‖_F² at the end of each iteration. The last belongs to `dictionary` and `codes`.
+        The squared error :math:`\|Y - \Psi X\|_F^2` at the end of each iteration. The last belongs
+        to `dictionary` and `codes`.
     replacements : ndarray of int, shape (n_iter,)
         How many atoms each iteration replaced.
     stop_reason : {"converged", "max_iter", "callback"} or None
@@ -81,7 +82,7 @@ def ksvd(
     progress: bool = False,
     rng: Seed = None,
 ) -> KSVDResult:
-    """Learn a dictionary Ψ and S-sparse codes X that make ‖Y − ΨX‖_F² small.
+    r"""Learn a dictionary Ψ and S-sparse codes X that make :math:`\|Y - \Psi X\|_F^2` small.
 
     An iteration has three steps.
 
@@ -117,7 +118,7 @@ def ksvd(
     min_usage : int, optional
         Replace an atom that fewer signals than this use. 0 turns the rule off.
     max_coherence : float or None, optional
-        Of two atoms with a coherence above this, replace the less used. None turns the rule off.
+        Of two atoms with an overlap above this, replace the less used. None turns the rule off.
     callback : callable, optional
         Called after each iteration with a `KSVDResult` that it may keep. A true return value
         stops the run.

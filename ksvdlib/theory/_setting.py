@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ksvdlib._orbit import Orbit
-from ksvdlib._supports import operations
+from ksvdlib._search import search_operations
 from ksvdlib._validation import ROUNDING, as_number, padded
 from ksvdlib.distributions import CoefficientDistribution, Coefficients
 from ksvdlib.geometry import _coherence, _frame_bounds, _is_tight, _isometry_constant
@@ -16,7 +16,7 @@ from ksvdlib.theory import margins
 from ksvdlib.theory.lemmas import DecayWeights, _require_tight, _weights
 
 # Each budget is under a second's work. Past it, a formula or a bound takes over.
-CHEAP_OPERATIONS = 4 * 10**9
+CHEAP_OPERATIONS = 4 * 10**10
 CHEAP_SIGNALS = 2 * 10**6
 CHEAP_SUPPORTS = 10**5
 CHEAP_SORTED_ATOMS = 600
@@ -120,7 +120,7 @@ class Setting:
             return -inf, False, "a sampler alone gives no bound"
         corner = margins._corner(self.least, self.greatest, sparsity)
         if self.fixed and self._is_cheap(orbit := Orbit(corner, sparsity)):
-            return margins._half_least_gap(phi, orbit.chunks(phi)), True, "by enumeration"
+            return margins._half_least_lead(phi, orbit.chunks(phi)), True, "by enumeration"
         if self.orthonormal:
             value = margins._orthonormal_margin(corner, sparsity)
             return value, self.fixed, "by the formula for orthonormal bases"
@@ -135,6 +135,5 @@ class Setting:
     def _is_cheap(self, orbit: Orbit) -> bool:
         return (
             orbit.size <= CHEAP_SIGNALS
-            and self.n_supports <= CHEAP_SUPPORTS
-            and operations(self.phi.shape, self.sparsity, orbit.size) <= CHEAP_OPERATIONS
+            and search_operations(self.phi.shape, self.sparsity, orbit.size) <= CHEAP_OPERATIONS
         )

@@ -31,7 +31,7 @@ def oracle_gradient(dictionary: ArrayLike, coefficients: Coefficients, sparsity:
     """
     phi, sparsity = _as_arguments(dictionary, sparsity)
     beta = decay_weights(phi.shape[1], coefficients, sparsity).beta
-    require_enumerable(phi.shape, sparsity, 0, "Use a smaller sparsity or fewer atoms")
+    require_enumerable(phi.shape, sparsity)
     _require_independent("dictionary", _isometry_constant(phi, sparsity))
     return beta * _gradient_over_beta(phi, sparsity)
 

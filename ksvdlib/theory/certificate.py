@@ -134,7 +134,7 @@ def _gradient_norm_over_beta(setting: Setting) -> float | None:
     """Return None for a tight frame, and where the gradient is undefined or too costly."""
     cheap = setting.sparsity == 1 or (
         setting.n_supports <= CHEAP_SUPPORTS
-        and operations(setting.phi.shape, setting.sparsity) <= 10 * CHEAP_OPERATIONS
+        and operations(setting.phi.shape, setting.sparsity) <= CHEAP_OPERATIONS
     )
     if setting.tight or not cheap or 1 - setting.delta <= ROUNDING:
         return None

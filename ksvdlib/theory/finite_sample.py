@@ -1,4 +1,4 @@
-r"""Theorem 4.1: how many samples give the empirical criterion a local maximum near Φ.
+r"""Theorem 4.1: how many samples give the criterion a local maximum near Φ.
 
 The arguments and hypotheses are those of :func:`~ksvdlib.guaranteed_drop`: `radius` is
 :math:`\varepsilon`, and :math:`g = g(\varepsilon)`. Logarithms are natural.

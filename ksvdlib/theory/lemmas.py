@@ -188,7 +188,7 @@ def _as_arguments(
 
 def _support_averages(psi: Array, phi: Array, sparsity: int) -> tuple[float, float]:
     """Return the means over supports of ‖P_I(Ψ)Φ‖_F² and of L_I."""
-    require_enumerable(phi.shape, sparsity, 0, "Use a smaller sparsity or fewer atoms")
+    require_enumerable(phi.shape, sparsity)
     (dimension, n_atoms), frame_operator = phi.shape, phi @ phi.T
     totals = np.zeros(2)
     for supports in support_chunks(n_atoms, sparsity, CHUNK // (sparsity * dimension)):

@@ -58,7 +58,7 @@ def margin(dictionary: ArrayLike, coefficients: ArrayLike, sparsity: int) -> flo
     sequence = as_coefficients(coefficients, phi.shape[1])
     orbit = Orbit(sequence, sparsity)
     _require_searchable_orbit(orbit, phi.shape, sparsity, _USE_BOUNDS)
-    return _snap(_half_least_gap(phi, orbit.chunks(phi)), hypot(*sequence))
+    return _snap(_half_least_lead(phi, orbit.chunks(phi)), hypot(*sequence))
 
 
 def orthonormal_margin(dictionary: ArrayLike, coefficients: Coefficients, sparsity: int) -> float:
@@ -78,11 +78,11 @@ def orthonormal_margin(dictionary: ArrayLike, coefficients: Coefficients, sparsi
 def one_sparse_margin(dictionary: ArrayLike, coefficients: Coefficients) -> float:
     r"""Return the margin at :math:`S = 1`: exact if it is positive, and otherwise a lower bound.
 
-    .. math:: 2\kappa = \min_{i \ne j,\ s = \pm1} \Bigl( c_1(1 - s\Gamma_{ij})
+    .. math:: 2\kappa = \min_{i \ne j,\ \tau = \pm1} \Bigl( c_1(1 - \tau\Gamma_{ij})
               - \sum_{n \ge 2} c_n t_n \Bigr)
 
     Here :math:`\Gamma = \Phi^\top\Phi`, and :math:`t_2 \ge t_3 \ge \dots` are the values
-    :math:`|\Gamma_{ik} - s\Gamma_{jk}|` for :math:`k \ne i`. It takes :math:`O(K^3\log K)`
+    :math:`|\Gamma_{ik} - \tau\Gamma_{jk}|` for :math:`k \ne i`. It takes :math:`O(K^3\log K)`
     operations, and more than 2,048 atoms are refused.
     """
     phi, _ = _as_arguments(dictionary, 1)
@@ -108,11 +108,11 @@ def coherence_margin_bound(
 ) -> float:
     r"""Return a lower bound on the margin at any sparsity, or ``-inf`` where it does not apply.
 
-    For unit c, put :math:`u = c_S\sqrt{1 - (2S-1)\mu}`, and let w be the lesser of the
+    For unit c, put :math:`h = c_S\sqrt{1 - (2S-1)\mu}`, and let w be the lesser of the
     :math:`\ell^1` norm of :math:`(c_{S+1}, \dots, c_K)` and :math:`\sqrt B` times its
-    :math:`\ell^2` norm. If :math:`(2S-1)\mu < 1` and :math:`u > 2w`, then
+    :math:`\ell^2` norm. If :math:`(2S-1)\mu < 1` and :math:`h > 2w`, then
 
-    .. math:: 2\kappa \ge u(u - 2w)/(2\sqrt B).
+    .. math:: 2\kappa \ge h(h - 2w)/(2\sqrt B).
     """
     phi, sparsity = _as_arguments(dictionary, sparsity)
     sequence, scale = _least_favourable(coefficients, phi.shape[1], sparsity)
@@ -128,7 +128,7 @@ def sampled_margin_bound(
     *,
     rng: Seed = None,
 ) -> float:
-    """Return half the least gap over random signals, which is an *upper* bound on the margin.
+    """Return half the least lead over random signals, which is an *upper* bound on the margin.
 
     It can refute condition (7) and can never certify it. A distribution needs only its sampler.
     """
@@ -139,7 +139,7 @@ def sampled_margin_bound(
     scale = 1.0 if random else _least_favourable(coefficients, phi.shape[1], sparsity)[1]
     draws = _draws(phi.shape[1], coefficients, n_signals, as_rng(rng))
     chunks = ((phi @ vectors, np.sort(places[:, :sparsity])) for _, vectors, places in draws)
-    return _snap(_half_least_gap(phi, chunks), scale)
+    return _snap(_half_least_lead(phi, chunks), scale)
 
 
 def _as_arguments(dictionary: ArrayLike, sparsity: int) -> tuple[Array, int]:
@@ -174,7 +174,7 @@ def _snap(value: float, scale: float = 1.0) -> float:
     return 0.0 if abs(value) <= ROUNDING * scale else value
 
 
-def _half_least_gap(phi: Array, chunks: Iterable[tuple[Array, Indices]]) -> float:
+def _half_least_lead(phi: Array, chunks: Iterable[tuple[Array, Indices]]) -> float:
     energies = (split_energies(phi, *chunk) for chunk in chunks)
     return min(float((np.sqrt(own) - np.sqrt(rival)).min()) for own, rival in energies) / 2
 
@@ -187,13 +187,16 @@ def _orthonormal_margin(sequence: Array, sparsity: int) -> float:
 def _one_sparse_margin(phi: Array, sequence: Array) -> float:
     gram, least = phi.T @ phi, inf
     rising_tail = np.append(0, sequence[:0:-1])
+    overlaps = np.sort(abs(gram))[:, :-1] @ np.sort(sequence[1:])
     for i, row in enumerate(gram[:-1]):  # Swapping i and j changes nothing, so take j > i.
         for sign in (1, -1):
-            spreads = abs(row - sign * gram[i + 1 :])
+            # By the triangle inequality no pair falls below its floor, so most need no sorting.
+            floors = (sequence[0] - sequence[1:].max()) * (1 - sign * row) - overlaps[i] - overlaps
+            spreads = abs(row - sign * gram[i + 1 :][floors[i + 1 :] < least])
             leads = sequence[0] * spreads[:, i]
             spreads[:, i] = 0  # This sorts first and meets the zero in rising_tail.
             spreads.sort()
-            least = min(least, float((leads - spreads @ rising_tail).min()))
+            least = float((leads - spreads @ rising_tail).min(initial=least))
     return least / 2
 
 

@@ -43,11 +43,11 @@ class SpanExpansion:
     Attributes
     ----------
     W, M, V, G, H : ndarray
-        :math:`W_I = Q_I(\Phi)Z_IT_I`, :math:`M_I = \Phi_I^+Z_IT_I`,
+        :math:`W_I = Q_I(\Phi)Z_I\Omega_I`, :math:`M_I = \Phi_I^+Z_I\Omega_I`,
         :math:`V_I = W_I(\mathrm{Id} + M_I)^{-1}`, :math:`G_I = \Phi_I^\top\Phi_I` and
         :math:`H_I = V_I^\top V_I`.
     m : float
-        :math:`\|T\|_2\sqrt{S/(1-\delta)}`, which bounds :math:`\|M_I\|_2` and is below 1.
+        :math:`\|\Omega\|_2\sqrt{S/(1-\delta)}`, which bounds :math:`\|M_I\|_2` and is below 1.
     projection : ndarray
         :math:`P_I(\Psi) = (\Phi_I + V_I)(G_I + H_I)^{-1}(\Phi_I + V_I)^\top`.
     loss : float
@@ -117,7 +117,7 @@ def span_expansion(
         raise ValueError(
             f"dictionary must lie within √2 of generator, but lies at {_distance(phi, psi):.6g}"
         )
-    tangents = psi / cosines - phi  # The columns of ZT.
+    tangents = psi / cosines - phi  # The columns of ZΩ.
     m = float(np.linalg.norm(tangents, axis=0).max()) * sqrt(len(support) / slack)
     if m >= 1:
         raise ValueError(f"dictionary is too far from generator: m must be below 1, not {m:.6g}")

@@ -1,8 +1,8 @@
-"""The paper's objects in exact arithmetic, for SymPy checks. Needs the ``book`` extra.
+r"""The paper's objects in exact arithmetic, for SymPy checks. Needs the ``book`` extra.
 
 Everything here follows a definition, term by term, so that it can be set against a formula.
 Dictionaries are SymPy matrices, and coefficients are sequences of K expressions. The sums have up
-to K! 2^K terms, so K is at most 6.
+to :math:`K!\,2^K` terms, so K is at most 6.
 """
 
 from collections import Counter

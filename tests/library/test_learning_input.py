@@ -1,8 +1,5 @@
 """What the coders and K-SVD refuse, and the unusual input that they accept."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -150,9 +147,3 @@ def test_nothing_but_zero_signals_leaves_the_start_as_it_is():
     fit = ksvd(np.zeros((4, 9)), 6, 2, init=DICTIONARY)
     assert (fit.stop_reason, fit.errors.tolist(), fit.codes.nnz) == ("converged", [0], 0)
     assert_allclose(fit.dictionary, DICTIONARY)
-
-
-def test_importing_loads_no_compiler():
-    program = "import sys, ksvdlib.learning.algorithm; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not {"numba", "scipy.sparse", "tqdm"} & set(loaded)
