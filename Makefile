@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(CURDIR)/$(VENV)/bin
+PDF = _build/latex/$(shell sed -n 's/.*targetname: \(.*\)\.tex/\1/p' _config.yml)
 TEX_ADVICE = The PDF needs TeX. On Debian or Ubuntu: sudo apt-get install $(shell cat pdf-packages.txt)
 
 .PHONY: book pdf tex test lint bench lab clean
@@ -13,9 +14,9 @@ book: $(VENV)/.book
 pdf: tex $(VENV)/.book
 	"$(BIN)/jupyter-book" build . -W --builder latex
 	@max_print_line=1000 $(MAKE) -C _build/latex LATEXMKOPTS="-xelatex -g -silent -halt-on-error" \
-	  || { grep -A 6 '^!' _build/latex/ksvd-book.log; echo "If a font or a .sty file is missing: $(TEX_ADVICE)"; exit 1; }
-	"$(BIN)/python" -m ksvdbook.publishing.texlog _build/latex/ksvd-book.log
-	@echo "The PDF is _build/latex/ksvd-book.pdf"
+	  || { grep -A 6 '^!' $(PDF).log; echo "If a font or a .sty file is missing: $(TEX_ADVICE)"; exit 1; }
+	"$(BIN)/python" -m ksvdbook.publishing.texlog $(PDF).log
+	@echo "The PDF is $(PDF).pdf"
 
 tex:
 	@for program in xelatex latexmk xindy; do \

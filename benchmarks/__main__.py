@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy  # noqa: F401 (loads the BLAS that is inspected below)
 from threadpoolctl import threadpool_info
 
+from ksvdbook.publishing.cores import usable_cores
+
 REPORTS = (
     *("coding", "learning", "convergence", "scaling", "exact", "startup", "functions"),
     *("build", "site", "widgets", "chapters", "marking"),
@@ -32,7 +34,7 @@ def main() -> int:
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
     print(
         *processor,
-        f"{len(os.sched_getaffinity(0))} cores",
+        f"{usable_cores()} cores",
         f"OpenBLAS kernels for {architecture}",
         f"Python {platform.python_version()}",
         *(f"{package} {version(package)}" for package in PACKAGES),

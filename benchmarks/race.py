@@ -1,13 +1,12 @@
 """Time several programs on one job, in turns, and measure their memory."""
 
 import ctypes
-import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,13 @@ from threadpoolctl import threadpool_limits
 
 import ksvdlib as kl
 from benchmarks.tables import median_and_spread
+from ksvdbook.publishing.cores import usable_cores
 
 OURS = "ksvdlib"
-THREAD_COUNTS = sorted({1, len(os.sched_getaffinity(0))})
+THREAD_COUNTS = sorted({1, usable_cores()})
 _ROUNDS, _LEAST_RUNS, _ENOUGH_SECONDS = 9, 3, 2.0
+_SHORTEST_LAP = 0.02
+_SPINNING_SECONDS = 0.2  # the last program's idle threads hold a core for up to this long
 
 
 @dataclass
@@ -43,21 +45,29 @@ def load_kernels() -> None:
 
 
 def race(programs: Mapping[str, Callable[[], Any]], n_threads: int = 1) -> dict[str, Laps]:
-    """Run each program nine times, or a slow one three times, after a run that is not timed."""
+    """Give each program nine laps, or a slow one three, after a run that is not timed."""
     with threadpool_limits(n_threads):
         laps = {name: _weigh(program) for name, program in programs.items()}
         for turn in range(_ROUNDS):
             for name, program in programs.items():
                 if turn < _LEAST_RUNS or sum(laps[name].seconds) < _ENOUGH_SECONDS:
-                    start = perf_counter()
-                    program()
-                    laps[name].seconds.append(perf_counter() - start)
+                    sleep(_SPINNING_SECONDS * (n_threads > 1))
+                    laps[name].seconds.append(_lap(program))
     return laps
 
 
 def ratio(laps: Mapping[str, Laps], peer: str) -> float:
     """Return how many times faster than `peer` we were."""
     return laps[peer].median / laps[OURS].median
+
+
+def _lap(program: Callable[[], Any]) -> float:
+    """Return the time of one call, or the mean of several if one is too short to time well."""
+    start, calls = perf_counter(), 0
+    while (elapsed := perf_counter() - start) < _SHORTEST_LAP:
+        program()
+        calls += 1
+    return elapsed / calls
 
 
 def _weigh(program: Callable[[], Any]) -> Laps:

@@ -9,8 +9,8 @@ from ksvdlib._threads import map_spans
 from ksvdlib._validation import Array, Indices
 
 MAX_SEARCH_OPERATIONS = 4 * 10**12
-_BLOCK_ENTRIES = 2**18  # correlations held at a time
-_WIDEST_BLOCK = 1024  # signals whose state stays in the processor's cache
+_BLOCK_ENTRIES = 2**16  # correlations held at a time: they stay in the processor's cache
+_LEAST_BLOCK = 512  # signals that repay the work on the atoms, which each block repeats
 _USE_GREEDY = "Use a smaller sparsity, or code the signals greedily with ksvdlib.omp"
 
 
@@ -23,7 +23,7 @@ def search_cost(shape: tuple[int, ...], sparsity: int) -> int:
 
 def search_operations(shape: tuple[int, ...], sparsity: int, n_signals: int) -> int:
     """Estimate the operations of a whole search. Few signals cost nearly as much as a block."""
-    return search_cost(shape, sparsity) * (n_signals + _WIDEST_BLOCK // 2)
+    return search_cost(shape, sparsity) * (n_signals + _LEAST_BLOCK)
 
 
 def require_searchable(
@@ -65,7 +65,8 @@ def _search(dictionary: Array, signals: Array, sparsity: int, table: Array) -> A
     from ksvdlib._kernels.search import search
 
     atoms = as_rows(dictionary)
-    width = min(max(_BLOCK_ENTRIES // len(atoms) // LONG_RUN, 1) * LONG_RUN, _WIDEST_BLOCK)
+    most = max(_BLOCK_ENTRIES // len(atoms), _LEAST_BLOCK if sparsity > 1 else LONG_RUN)
+    width = 2 ** most.bit_length() // 2
 
     def search_span(span: slice) -> None:
         columns, results = signals[:, span], table[:, span]
@@ -78,5 +79,5 @@ def _search(dictionary: Array, signals: Array, sparsity: int, table: Array) -> A
             search(atoms, correlations, sparsity, scratch)
             results[:, block] = scratch[:, :count]
 
-    list(map_spans(search_span, signals.shape, search_cost(dictionary.shape, sparsity)))
+    map_spans(search_span, signals.shape, search_cost(dictionary.shape, sparsity))
     return table

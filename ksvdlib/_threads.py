@@ -7,48 +7,57 @@ neither do the results.
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import contextmanager
 from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
 
-Result = TypeVar("Result")
+Part = TypeVar("Part")
 
-_SPAN_OPERATIONS = 4 * 10**7  # about a millisecond: long enough to pay for a change of thread
+_SPAN_OPERATIONS = 8 * 10**7  # a millisecond or two: long enough to pay for a change of thread
 _SPAN_ENTRIES = 2**18  # a span may be copied
-_reading_limit = Lock()
+_changing_blas = Lock()
 
 
 def map_spans(
-    work: Callable[[slice], Result], shape: tuple[int, ...], cost: int
-) -> Iterator[Result]:
-    """Yield `work(span)` for consecutive spans of d × N signals, each of which takes `cost`."""
+    work: Callable[[slice], Part],
+    shape: tuple[int, ...],
+    cost: int,
+    gather: Callable[[Iterator[Part]], Any] = list,
+) -> Any:
+    """Return `gather` of `work(span)`, in order, over d × N signals that each take `cost`."""
     dimension, n_signals = shape
     most = min(_SPAN_OPERATIONS // cost, _SPAN_ENTRIES // dimension)
     length = max(2 ** most.bit_length(), 512)  # a power of two, so that blocks divide it
     spans = [slice(start, min(start + length, n_signals)) for start in range(0, n_signals, length)]
-    with ExitStack() as stack:
-        n_threads = _take_over_threads(stack) if len(spans) > 1 else 1
-        if n_threads == 1:
-            yield from map(work, spans)
-        else:
-            pool = ThreadPoolExecutor(n_threads)
-            stack.callback(pool.shutdown, cancel_futures=True)
-            yield from pool.map(work, spans)
+    with blas_on_one_thread() as n_threads:
+        if n_threads == 1 or len(spans) == 1:
+            return gather(map(work, spans))
+        pool = ThreadPoolExecutor(n_threads)
+        try:
+            return gather(pool.map(work, spans))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-def _take_over_threads(stack: ExitStack) -> int:
-    """Return how many threads BLAS has, and leave it one until `stack` closes."""
-    with _reading_limit:  # a call from a second thread then finds one, and changes nothing
-        counts = [library.num_threads for library in _blas().lib_controllers]
-        n_threads = min(counts, default=os.cpu_count() or 1)
-        if n_threads > 1:
-            stack.enter_context(_blas().limit(limits=1))
-    return n_threads
+@contextmanager
+def blas_on_one_thread() -> Iterator[int]:
+    """Yield how many threads BLAS had. Once woken they spin for a while, and would hinder ours."""
+    with _changing_blas:  # a call from a second thread then finds one, and changes nothing
+        counts = [(library, library.num_threads) for library in _blas_libraries()]
+        changed = [(library, count) for library, count in counts if count > 1]
+        for library, _ in changed:
+            library.set_num_threads(1)
+    try:
+        yield min((count for _, count in counts), default=os.cpu_count() or 1)
+    finally:
+        with _changing_blas:
+            for library, count in changed:
+                library.set_num_threads(count)
 
 
 @cache
-def _blas() -> Any:
+def _blas_libraries() -> list[Any]:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers

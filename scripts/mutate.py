@@ -4,7 +4,6 @@ Each line of `mutants.toml` is applied to a copy of the library. The chapter tha
 runs first, and the library's tests only if the chapter passes.
 """
 
-import os
 import re
 import shutil
 import sys
@@ -14,7 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from run_chapters import ROOT, code_of, run_python
+from run_chapters import code_of, run_python
+
+from ksvdbook.publishing.cores import usable_cores
+from tests.site.pages import ROOT
 
 TESTS = ["-m", "pytest", "-q", "--tb=no", "--continue-on-collection-errors", "tests/library"]
 
@@ -67,7 +69,7 @@ def main() -> int:
         print(f"{change}\n    {caught_by or 'SURVIVED'}", flush=True)
         return caught_by is not None
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         chapters = sorted({mutant.chapter for mutant in mutants})
         unchanged = pool.map(lambda c: catcher(c, {}, with_tests=c == chapters[0]), chapters)
         if failure := next(filter(None, unchanged), None):

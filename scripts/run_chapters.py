@@ -17,8 +17,8 @@ from time import perf_counter
 import jupytext
 
 from ksvdbook.notebook.settings import SEED_VARIABLE
-
-ROOT = Path(__file__).resolve().parent.parent
+from ksvdbook.publishing.cores import ONE_THREAD, usable_cores
+from tests.site.pages import CHAPTERS, ROOT
 
 
 def code_of(page: Path) -> str:
@@ -26,22 +26,16 @@ def code_of(page: Path) -> str:
     return "\n\n".join(cell.source for cell in cells if cell.cell_type == "code")
 
 
-def chapters() -> list[Path]:
-    return [
-        page for page in sorted(ROOT.glob("book/*.md")) if "{code-cell}" in page.read_text("utf-8")
-    ]
-
-
 def run_python(
     arguments: list[str], *, root: Path = ROOT, seed: int = 0, code: str | None = None
 ) -> subprocess.CompletedProcess[str]:
     """Run Python on one thread in `root`, whose packages come first on its path."""
-    settings = {SEED_VARIABLE: str(seed), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    settings = {SEED_VARIABLE: str(seed), "PYTHONUTF8": "1"}
     return subprocess.run(
         [sys.executable, *arguments],
         input=code,
         cwd=root,
-        env=os.environ | settings | {"PYTHONUTF8": "1"},
+        env=os.environ | ONE_THREAD | settings,
         capture_output=True,
         encoding="utf-8",
     )
@@ -51,9 +45,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("pages", nargs="*", type=Path, default=chapters())
+    every_chapter = [ROOT / f"{name}.md" for name in CHAPTERS]
+    parser.add_argument("pages", nargs="*", type=Path, default=every_chapter)
     parser.add_argument("--seeds", type=int, default=0, help="use the seeds 1 to this, not 0")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="chapters at a time")
+    parser.add_argument("--jobs", type=int, default=usable_cores(), help="chapters at a time")
     parser.add_argument("-v", "--verbose", action="store_true", help="print every check")
     options = parser.parse_args()
 

@@ -14,6 +14,7 @@ def connect(app: Sphinx) -> None:
     # Before Sphinx's own collectors, so that they see the new nodes.
     app.connect("doctree-read", _fold_solution_cells, priority=100)
     app.connect("doctree-read", _add_index_entries, priority=100)
+    app.connect("doctree-read", _collect_index, priority=110)
     app.connect("doctree-read", _expose_anchors, priority=110)
 
 
@@ -38,6 +39,13 @@ def _add_index_entries(app: Sphinx, doctree: nodes.document) -> None:
             terms = text.removeprefix(INDEX_COMMENT).split(",")
             entries = [("single", term.strip(), anchor, "", None) for term in terms]
             comment.replace_self([addnodes.index(entries=entries), nodes.target(ids=[anchor])])
+
+
+def _collect_index(app: Sphinx, doctree: nodes.document) -> None:
+    """Gather the index again: Sphinx did so before any "doctree-read" handler added to it."""
+    index = app.env.get_domain("index")
+    index.clear_doc(app.env.docname)
+    index.process_doc(app.env, app.env.docname, doctree)
 
 
 def _expose_anchors(app: Sphinx, doctree: nodes.document) -> None:

@@ -1,6 +1,7 @@
 """What the coders and K-SVD share: coding a span of signals, and collecting the codes."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -9,7 +10,7 @@ from ksvdlib._kernels.coding import compress, least_squares, pursue, strongest_a
 from ksvdlib._kernels.rows import as_rows, zero_rows
 from ksvdlib._kernels.runs import LONG_RUN, RUN
 from ksvdlib._search import best_supports, require_searchable, search_cost
-from ksvdlib._threads import map_spans
+from ksvdlib._threads import blas_on_one_thread, map_spans
 from ksvdlib._validation import Array, Indices
 
 Codes = tuple[Indices, Array]  # supports and their values, N × S; a zero value is an unused place
@@ -33,7 +34,9 @@ def sparse_codes(
         encode(rows, *codes)
         return compress(*codes)
 
-    return to_sparse(map_spans(code_span, signals.shape, cost), dictionary.shape[1])
+    return map_spans(
+        code_span, signals.shape, cost, partial(to_sparse, n_atoms=dictionary.shape[1])
+    )
 
 
 def encoder(
@@ -57,7 +60,8 @@ def encoder(
     run, gram = RUN if sparsity == 1 else LONG_RUN, None
     if coder == "omp" and n_atoms <= min(n_signals * (sparsity - 1), _MAX_GRAM_ATOMS):
         gram = zero_rows(n_atoms, n_atoms, run)
-        np.matmul(atoms, atoms.T, out=gram[:, :n_atoms])
+        with blas_on_one_thread():
+            np.matmul(atoms, atoms.T, out=gram[:, :n_atoms])
     most = min(_BLOCK_ENTRIES // n_atoms, max(_SMALL_PRODUCT // dictionary.size, 256))
     height = max(2 ** most.bit_length() // 2, 128)
 

@@ -63,7 +63,7 @@ class Learner:
             encode(signals[span, : self.dimension], *codes)
             return update.subtract(self.atoms, signals[span], *codes, self.residuals[span])
 
-        return sum(map_spans(code_span, signals.T.shape, cost), np.zeros(len(self.atoms), np.intp))
+        return sum(map_spans(code_span, signals.T.shape, cost))
 
     def _replace(self, signals: Array, usage: Indices) -> int:
         """Replace unused and near-duplicate atoms by the worst-represented signals."""

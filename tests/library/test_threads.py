@@ -46,9 +46,7 @@ def test_spans_cover_the_signals_in_order_and_run_side_by_side():
         return np.arange(span.start, span.stop)
 
     with threadpool_limits(2):
-        assert_array_equal(
-            np.concatenate(list(map_spans(work, (1, 2000), COSTLY))), np.arange(2000)
-        )
+        assert_array_equal(np.concatenate(map_spans(work, (1, 2000), COSTLY)), np.arange(2000))
 
 
 def test_one_thread_for_blas_means_no_other_thread():
@@ -61,7 +59,7 @@ def test_blas_gets_its_threads_back_after_an_error():
     with threadpool_limits(2):
         before = blas_threads()
         with pytest.raises(ZeroDivisionError):
-            list(map_spans(lambda span: 1 / span.start, (1, 2000), COSTLY))
+            map_spans(lambda span: 1 / span.start, (1, 2000), COSTLY)
         assert blas_threads() == before
 
 

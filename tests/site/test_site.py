@@ -228,3 +228,9 @@ def test_a_chapter_downloads_with_all_of_its_code(name):
     original = jupytext.reads(source(name), "myst")
     code = [[c.source for c in n.cells if c.cell_type == "code"] for n in (download, original)]
     assert code[0] == code[1]
+
+
+def test_the_index_lists_terms_and_results_beside_the_functions():
+    index = (SITE / "genindex.html").read_text("utf-8")
+    for entry in ("Gram matrix", "Theorem 3.1", "ksvd()"):
+        assert entry in index
