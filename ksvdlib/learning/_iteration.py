@@ -1,6 +1,7 @@
 """One iteration of K-SVD: code the signals, replace poor atoms, refit each atom."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -63,7 +64,7 @@ class Learner:
             encode(signals[span, : self.dimension], *codes)
             return update.subtract(self.atoms, signals[span], *codes, self.residuals[span])
 
-        return sum(map_spans(code_span, signals.T.shape, cost))
+        return reduce(np.add, map_spans(code_span, signals.T.shape, cost))
 
     def _replace(self, signals: Array, usage: Indices) -> int:
         """Replace unused and near-duplicate atoms by the worst-represented signals."""
