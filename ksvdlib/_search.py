@@ -8,9 +8,10 @@ from ksvdlib._supports import in_words, ranks_of, supports_at
 from ksvdlib._threads import map_spans
 from ksvdlib._validation import Array, Indices
 
-MAX_SEARCH_OPERATIONS = 4 * 10**12
+MAX_SEARCH_OPERATIONS = 10**13
 _BLOCK_ENTRIES = 2**16  # correlations held at a time: they stay in the processor's cache
 _LEAST_BLOCK = 512  # signals that repay the work on the atoms, which each block repeats
+_CALL_OPERATIONS = 10**10  # a tenth of a second, after which Python can see an interrupt
 _USE_GREEDY = "Use a smaller sparsity, or code the signals greedily with ksvdlib.omp"
 
 
@@ -18,7 +19,7 @@ def search_cost(shape: tuple[int, ...], sparsity: int) -> int:
     """Estimate the operations that the search spends on one signal."""
     dimension, n_atoms = shape
     prefixes = comb(n_atoms + 1, sparsity)  # the supports and their beginnings
-    return dimension * n_atoms + prefixes * (4 * sparsity + 18 + dimension * sparsity // 16)
+    return dimension * n_atoms + prefixes * (4 * sparsity + 18 + dimension * sparsity // 40)
 
 
 def search_operations(shape: tuple[int, ...], sparsity: int, n_signals: int) -> int:
@@ -64,20 +65,27 @@ def _search(dictionary: Array, signals: Array, sparsity: int, table: Array) -> A
     from ksvdlib._kernels.runs import LONG_RUN
     from ksvdlib._kernels.search import search
 
-    atoms = as_rows(dictionary)
-    most = max(_BLOCK_ENTRIES // len(atoms), _LEAST_BLOCK if sparsity > 1 else LONG_RUN)
+    atoms, n_supports = as_rows(dictionary), comb(dictionary.shape[1], sparsity)
+    cost = search_cost(dictionary.shape, sparsity)
+    most = max(_BLOCK_ENTRIES // sum(dictionary.shape), _LEAST_BLOCK if sparsity > 1 else LONG_RUN)
     width = 2 ** most.bit_length() // 2
+    stride = max(n_supports * _CALL_OPERATIONS // (cost * width), 1)
 
     def search_span(span: slice) -> None:
         columns, results = signals[:, span], table[:, span]
-        correlations = zero_rows(len(atoms), min(width, columns.shape[1]), LONG_RUN)
-        scratch = zero_rows(len(table), correlations.shape[1], LONG_RUN)
+        block, correlations, scratch = (
+            zero_rows(height, min(width, columns.shape[1]), LONG_RUN)
+            for height in (len(signals), 2 * len(atoms), len(table))
+        )
         for start in range(0, columns.shape[1], width):
-            block, count = slice(start, start + width), min(width, columns.shape[1] - start)
-            np.matmul(dictionary.T, columns[:, block], out=correlations[:, :count], dtype=float)
-            scratch[:, :count] = results[:, block]
-            search(atoms, correlations, sparsity, scratch)
-            results[:, block] = scratch[:, :count]
+            count = min(width, columns.shape[1] - start)
+            block[:, :count] = columns[:, start : start + count]
+            scratch[:, :count] = results[:, start : start + count]
+            np.matmul(dictionary.T, block, out=correlations[: len(atoms)])
+            support, rank = np.arange(sparsity), 0
+            while rank < n_supports:
+                rank = search(atoms, block, correlations, scratch, support, rank, rank + stride)
+            results[:, start : start + count] = scratch[:, :count]
 
-    map_spans(search_span, signals.shape, search_cost(dictionary.shape, sparsity))
+    map_spans(search_span, signals.shape, cost)
     return table

@@ -1,7 +1,7 @@
 """Share spans of signals among as many threads as NumPy's linear algebra may use.
 
 So OMP_NUM_THREADS and threadpoolctl set the number for both. The spans do not depend on it, and
-neither do the results.
+neither do the results. A call from a thread of the caller's own starts no more.
 """
 
 import os
@@ -9,14 +9,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from threading import current_thread, main_thread
 from typing import Any, TypeVar
 
 Part = TypeVar("Part")
 
 _SPAN_OPERATIONS = 8 * 10**7  # a millisecond or two: long enough to pay for a change of thread
 _SPAN_ENTRIES = 2**18  # a span may be copied
-_changing_blas = Lock()
 
 
 def map_spans(
@@ -37,23 +36,23 @@ def map_spans(
         try:
             return gather(pool.map(work, spans))
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)  # an interrupt need not wait for a span
 
 
 @contextmanager
 def blas_on_one_thread() -> Iterator[int]:
     """Yield how many threads BLAS had. Once woken they spin for a while, and would hinder ours."""
-    with _changing_blas:  # a call from a second thread then finds one, and changes nothing
-        counts = [(library, library.num_threads) for library in _blas_libraries()]
-        changed = [(library, count) for library, count in counts if count > 1]
-        for library, _ in changed:
-            library.set_num_threads(1)
+    if current_thread() is not main_thread() or not main_thread().is_alive():
+        yield 1
+        return
+    counts = [(library, library.num_threads) for library in _blas_libraries()]
     try:
+        for library, _ in counts:
+            library.set_num_threads(1)
         yield min((count for _, count in counts), default=os.cpu_count() or 1)
     finally:
-        with _changing_blas:
-            for library, count in changed:
-                library.set_num_threads(count)
+        for library, count in counts:
+            library.set_num_threads(count)
 
 
 @cache

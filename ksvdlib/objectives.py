@@ -1,7 +1,7 @@
 r"""The K-SVD criterion: for one signal, over a sample, in expectation, and with an oracle.
 
 These functions search every support, at some :math:`4S + 18` operations a signal for each. They
-refuse more than :math:`4\cdot10^{12}` operations, or 200 million enumerated signals.
+refuse more than :math:`10^{13}` operations, or 200 million enumerated signals.
 """
 
 from numpy.typing import ArrayLike

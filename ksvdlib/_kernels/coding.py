@@ -1,4 +1,4 @@
-"""The coders' inner loops. Rows of correlations are padded with zero atoms, never chosen."""
+"""The coders' inner loops. Rows are padded with zeros to a whole number of runs."""
 
 import numpy as np
 
@@ -54,6 +54,7 @@ def pursue(
 
     Gram–Schmidt turns the chosen atoms into orthonormal vectors q_j. Neither they nor the residual
     are formed, only their inner products with every atom: `basis[j]` and `correlations[n]`.
+    For S > 1 these rows, and those of `gram`, are padded to a multiple of `LONG_RUN`.
     A `gram` of one row is room in which to compute each row when it is needed.
     Signal n is done once the energy `wanted[n]` is explained.
     """
@@ -76,7 +77,8 @@ def pursue(
                 break
             scale = 1 / np.sqrt(pivot)
             step = scale * correlations[n, k]
-            supports[n, size], values[n, size], basis[size, k] = k, step, scale * pivot
+            supports[n, size], values[n, size] = k, step
+            basis[size, k] = scale * pivot  # ⟨q, φ_k⟩, as the last atom gets no pass below
             explained += step * step
             new, size = size, size + 1
             if size == sparsity:

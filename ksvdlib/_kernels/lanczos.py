@@ -18,7 +18,8 @@ _SETTLED = 1e-14  # v counts as an eigenvector, with eigenvalue θ, once ‖Av �
 _WIDEST_GRAM = (
     80  # beyond this dimension, forming A costs more than the passes over M that it saves
 )
-# Rows of the workspace; the basis starts at the last. Numba would compile anew for each plain int.
+# Rows of the workspace: three single vectors, then the basis. They are NumPy's integers because
+# Numba compiles a function anew for each constant int.
 _ROWS: Any = np.arange(4)
 _NUDGE, _OLD, _IMAGE, _FIRST = _ROWS
 
@@ -29,7 +30,7 @@ def workspace(dimension: int, most_rows: int) -> Array:
     # A's rank would bound the steps, but rounding lets its null space back in at every other one.
     work = zero_rows(_FIRST + min(dimension, 3 * most_rows + 3) + 1, dimension, RUN)
     # An eigenvector orthogonal to the start would never be found. So the start is nudged along a
-    # vector to which no vector of algebraic numbers is orthogonal.
+    # vector too irregular for any symmetry of the data to be orthogonal to it.
     for i in range(dimension):
         work[_NUDGE, i] = 0.1 * np.sin((i + 1.0) ** 2) / np.sqrt(dimension)
     return work
@@ -39,7 +40,8 @@ def workspace(dimension: int, most_rows: int) -> Array:
 def fit_direction(matrix: Array, rows: Indices, atoms: Array, k: int, work: Array) -> None:
     """Turn `atoms[k]` into a top right singular vector of M = `matrix[rows]`, on its own side."""
     width = matrix.shape[1]
-    if width <= _WIDEST_GRAM and len(rows) > width:  # MᵀM is shorter, and has the same vector
+    if width <= _WIDEST_GRAM and len(rows) > width:
+        # Take MᵀM for M. It has fewer rows, and A becomes its square, with the same eigenvectors.
         matrix, rows = gram(matrix, rows), np.arange(width)
         trace = 1e-300
         for i in range(width):
@@ -96,7 +98,8 @@ def _lanczos(
             add_multiple(work, new, -dot(work, earlier, work, new), work, earlier)
         beside[step] = length = _norm(work, new)
 
-        # ‖Av − θv‖ / θ falls no faster than `hope`, so the small problem can wait until then.
+        # A step shrinks ‖Av − θv‖ / θ by at best this factor. Until the product, `hope`, is small
+        # enough, solving the tridiagonal problem would be wasted.
         top = max(top, diagonal[step])
         hope *= length / (top + length) if length else 0.0
         if hope <= _SETTLED or step + 1 == most_steps:

@@ -3,6 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
 
@@ -62,6 +63,34 @@ def test_rounding_that_close_atoms_magnify_is_not_taken_for_a_new_direction(gap)
     rotation = kl.random_orthonormal(4, rng=0)
     flat = rotation[:, :2] @ brute.unit([[1, 1, 0], [0, gap, 1]])
     assert kl.criterion(flat, rotation @ [1, 2, 3, 4], 3) == approx(5, rel=1e-14 / gap)
+
+
+@pytest.mark.parametrize("size", [8, 40, 100])
+@pytest.mark.parametrize("shape", [lambda lag: 0.9 ** abs(lag), lambda lag: 1.0 * (lag >= 0)])
+def test_many_coherent_atoms_are_not_taken_for_dependent(size, shape):
+    basis = brute.unit(shape(np.subtract.outer(np.arange(size), np.arange(size))))
+    signals = brute.unit(np.random.default_rng(0).standard_normal((size, 5)))
+    assert_allclose(kl.captured_energy(basis, signals, size), 1, rtol=1e-12)
+    expected = brute.energies(basis, signals, size - 1).max(axis=0)
+    assert_allclose(kl.captured_energy(basis, signals, size - 1), expected, rtol=1e-12)
+
+
+@given(brute.seeds, st.floats(-16, 0))
+def test_nearly_equal_atoms_never_capture_more_than_there_is(seed, log_gap):
+    rng = np.random.default_rng(seed)
+    atoms, signals = rng.standard_normal((3, 4)), brute.unit(rng.standard_normal((3, 50)))
+    psi = brute.unit(np.c_[atoms, atoms[:, 0] + 10**log_gap * rng.standard_normal(3)])
+    assert_allclose(kl.captured_energy(psi, signals, 3), 1, rtol=1e-13)
+
+
+@pytest.mark.parametrize("sparsity", [1, 2, 3, 5])
+def test_a_search_may_pause_after_any_support(sparsity, monkeypatch):
+    rng = np.random.default_rng(0)
+    psi, signals = brute.unit(rng.standard_normal((6, 8))), rng.standard_normal((6, 200))
+    monkeypatch.setattr("ksvdlib._search._CALL_OPERATIONS", 1)
+    best = brute.energies(psi, signals, sparsity).argmax(axis=0)
+    expected = np.array(brute.supports(psi, sparsity))[best]
+    assert np.array_equal(best_supports(psi, signals, sparsity), expected)
 
 
 def test_ten_million_supports_are_searched():

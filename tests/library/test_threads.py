@@ -1,11 +1,13 @@
 """Threads change no result, and leave the process as they found it."""
 
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import ksvdlib as kl
@@ -63,10 +65,22 @@ def test_blas_gets_its_threads_back_after_an_error():
         assert blas_threads() == before
 
 
+def test_a_thread_that_outlives_the_main_one_can_code():
+    program = """if True:
+        import threading, numpy as np, ksvdlib as kl
+        def job():
+            threading.main_thread().join()
+            print(kl.omp(np.eye(64), np.ones((64, 30_000)), 2).nnz)
+        kl.omp(np.eye(2), [1, 2], 1)
+        threading.Thread(target=job).start()
+    """
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "60000"
+
+
 def test_calls_from_several_threads_agree_and_give_blas_its_threads_back():
     expected = kl.omp(DICTIONARY, SIGNALS, 3).data
     with threadpool_limits(2), ThreadPoolExecutor(4) as pool:
         before = blas_threads()
         for codes in pool.map(lambda _: kl.omp(DICTIONARY, SIGNALS, 3), range(12)):
-            assert_array_equal(codes.data, expected)
+            assert_allclose(codes.data, expected, rtol=1e-10)
         assert blas_threads() == before
