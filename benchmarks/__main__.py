@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_info
 from ksvdbook.publishing.cores import usable_cores
 
 REPORTS = (
-    *("coding", "learning", "convergence", "scaling", "exact", "startup", "functions"),
+    *("coding", "learning", "convergence", "scaling", "phases", "exact", "startup", "functions"),
     *("build", "site", "widgets", "chapters", "marking"),
 )
 PACKAGES = ("numpy", "numba", "spams-bin", "dictlearn", "scikit-learn")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
+from threadpoolctl import threadpool_limits
 
 import ksvdlib as kl
 from benchmarks.tables import duration, print_table
@@ -157,6 +158,7 @@ def peak_memory(call: Call) -> str:
 
 
 def report() -> None:
+    threadpool_limits(1)  # idle threads would spin, and count as CPU time
     small: dict[str, Call] = {}
     large: dict[str, Call] = {}
     for words, functions, arguments in cases():
@@ -172,7 +174,7 @@ def report() -> None:
     slow = {name: cpu_seconds(call) for name, call in large.items()}
     ranking = sorted(slow, key=slow.__getitem__, reverse=True)
     print_table(
-        f"The slowest {N_LISTED} of the {len(ranking)} public functions, in CPU time",
+        f"The slowest {N_LISTED} of the {len(ranking)} public functions, one thread",
         ["function", "small input", "time", "large input", "time", "peak memory"],
         (
             [
