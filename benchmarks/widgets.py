@@ -41,7 +41,8 @@ def print_redraws(built: Sequence[widgets.Widget]) -> None:
 def _row(page: Path) -> list[object]:
     notebook = jupytext.read(page)
     notebook.cells = [new_code_cell(FIRST_CELL), *notebook.cells, new_code_cell(LAST_CELL)]
-    NotebookClient(notebook, timeout=None).execute(cwd=BOOK, transport_encryption="auto")
+    client = NotebookClient(notebook, timeout=None, shutdown_kernel="immediate")
+    client.execute(cwd=BOOK, transport_encryption="auto")
     figures = json.loads("".join(output.text for output in notebook.cells[-1].outputs))
     moves = [move for figure in figures for move in figure]
     middle, (worst, setting) = median(seconds for seconds, _ in moves), max(moves)

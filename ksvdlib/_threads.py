@@ -46,12 +46,13 @@ def blas_on_one_thread() -> Iterator[int]:
         yield 1
         return
     counts = [(library, library.num_threads) for library in _blas_libraries()]
+    threaded = [(library, count) for library, count in counts if count > 1]
     try:
-        for library, _ in counts:
+        for library, _ in threaded:
             library.set_num_threads(1)
-        yield min((count for _, count in counts), default=os.cpu_count() or 1)
+        yield min(count for _, count in counts) if counts else os.cpu_count() or 1
     finally:
-        for library, count in counts:
+        for library, count in threaded:
             library.set_num_threads(count)
 
 

@@ -59,14 +59,15 @@ def pursue(
     Signal n is done once the energy `wanted[n]` is explained.
     """
     sparsity, mask = supports.shape[1], _column_mask(correlations.shape[1])
-    if sparsity == 1:  # the correlation is the coefficient
-        for n in range(len(supports)):
-            supports[n, 0] = k = _strongest(correlations, n, mask)
-            values[n, 0] = correlations[n, k] if wanted[n] > 0 else 0.0
+    for n in range(len(supports)):
+        supports[n, 0] = k = _strongest(correlations, n, mask)
+        values[n, 0] = correlations[n, k] if wanted[n] > 0 else 0.0
+    if sparsity == 1:
         return
 
+    scales = np.empty(sparsity)
     for n in range(len(supports)):
-        k = _strongest(correlations, n, mask)
+        k = supports[n, 0]
         negligible = ROUNDING * abs(correlations[n, k])
         size, explained = 0, 0.0
         while explained < wanted[n]:
@@ -75,10 +76,9 @@ def pursue(
                 pivot -= basis[j, k] ** 2
             if not (pivot > ROUNDING and abs(correlations[n, k]) > negligible):
                 break
-            scale = 1 / np.sqrt(pivot)
+            scales[size] = scale = 1 / np.sqrt(pivot)
             step = scale * correlations[n, k]
             supports[n, size], values[n, size] = k, step
-            basis[size, k] = scale * pivot  # ⟨q, φ_k⟩, as the last atom gets no pass below
             explained += step * step
             new, size = size, size + 1
             if size == sparsity:
@@ -107,7 +107,7 @@ def pursue(
             value = values[n, j]
             for later in range(j + 1, size):
                 value -= basis[j, supports[n, later]] * values[n, later]
-            value /= basis[j, supports[n, j]]
+            value *= scales[j]
             values[n, j] = value if abs(value) > negligible else 0.0
 
 

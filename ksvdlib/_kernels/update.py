@@ -11,7 +11,7 @@ from ksvdlib._kernels import kernel
 from ksvdlib._kernels.lanczos import fit_direction, workspace
 from ksvdlib._kernels.rows import add_multiple, dot, set_multiple
 from ksvdlib._kernels.runs import RUN, load, store
-from ksvdlib._validation import Array, Indices
+from ksvdlib._validation import ROUNDING, Array, Indices
 
 Mask = NDArray[np.bool_]
 
@@ -55,15 +55,15 @@ def _list_users(supports: Indices, values: Array, usage: Indices) -> tuple[Indic
 @kernel
 def subtract(atoms: Array, signals: Array, supports: Indices, values: Array, out: Array) -> Indices:
     """Write each signal's residual y − Ψx to `out`, and return how many signals use each atom."""
-    usage = np.zeros(len(atoms), np.intp)
     for n in range(len(signals)):
         for i in range(0, signals.shape[1], RUN):
-            rest = load(signals, n, i, RUN)
-            for j in range(supports.shape[1]):
+            rest = load(signals, n, i, RUN) - values[n, 0] * load(atoms, supports[n, 0], i, RUN)
+            for j in range(1, supports.shape[1]):
                 rest -= values[n, j] * load(atoms, supports[n, j], i, RUN)
             store(out, n, i, rest)
-        for j in range(supports.shape[1]):
-            usage[np.uintp(supports[n, j])] += values[n, j] != 0
+    usage, chosen, coefficients = np.zeros(len(atoms), np.intp), supports.ravel(), values.ravel()
+    for place in range(len(chosen)):
+        usage[np.uintp(chosen[place])] += coefficients[place] != 0
     return usage
 
 
@@ -74,6 +74,16 @@ def sum_of_squares(matrix: Array) -> float:
     for i in range(len(entries)):
         total += entries[i] ** 2
     return total
+
+
+@kernel
+def misfits(residuals: Array, signals: Array) -> Array:
+    """Return each signal's squared error, or zero where that is only rounding."""
+    errors = np.empty(len(signals))
+    for n in range(len(signals)):
+        error = dot(residuals, n, residuals, n)
+        errors[n] = error if error > ROUNDING * dot(signals, n, signals, n) else 0.0
+    return errors
 
 
 @kernel

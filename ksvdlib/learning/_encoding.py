@@ -34,9 +34,9 @@ def sparse_codes(
         encode(rows, *codes)
         return compress(*codes)
 
-    return map_spans(
-        code_span, signals.shape, cost, partial(to_sparse, n_atoms=dictionary.shape[1])
-    )
+    expected = 0 if max_residual else sparsity * signals.shape[1]
+    gather = partial(to_sparse, n_atoms=dictionary.shape[1], expected=expected)
+    return map_spans(code_span, signals.shape, cost, gather)
 
 
 def encoder(
@@ -103,12 +103,18 @@ def empty_codes(n_signals: int, sparsity: int) -> Codes:
     return np.zeros((n_signals, sparsity), np.intp), np.zeros((n_signals, sparsity))
 
 
-def to_sparse(blocks: Iterable[Columns], n_atoms: int) -> csc_array:
-    # A bytearray grows in place, where joining the blocks at the end would hold the codes twice.
-    counts, indices, data = bytearray(np.intp(0).tobytes()), bytearray(), bytearray()
-    for block in blocks:
-        for whole, part in zip((counts, indices, data), block, strict=True):
-            whole.extend(part.data)
-    starts = np.frombuffer(counts, np.intp).cumsum()
-    arrays = np.frombuffer(data), np.frombuffer(indices, np.intp), starts
-    return csc_array(arrays, shape=(n_atoms, len(starts) - 1))
+def to_sparse(blocks: Iterable[Columns], n_atoms: int, expected: int = 0) -> csc_array:
+    """Collect codes as they come, in room for `expected` entries that grows if it must."""
+    indices, data = np.empty(expected, np.intp), np.empty(expected)
+    counts, end = [np.zeros(1, np.intp)], 0
+    for block_counts, *entries in blocks:
+        start, end = end, end + len(entries[0])
+        counts.append(block_counts)
+        for whole, part in zip((indices, data), entries, strict=True):
+            if end > len(whole):
+                whole.resize(end + start // 4, refcheck=False)
+            whole[start:end] = part
+    for whole in (indices, data):
+        whole.resize(end, refcheck=False)
+    starts = np.concatenate(counts).cumsum()
+    return csc_array((data, indices, starts), shape=(n_atoms, len(starts) - 1))

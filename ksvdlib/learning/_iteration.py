@@ -75,9 +75,8 @@ class Learner:
         kept = update.atoms_to_keep(self.atoms, by_usage, limit)
         if kept.all():
             return 0
-        misfits = np.einsum("ni,ni->n", self.residuals, self.residuals)
-        unexplained = np.flatnonzero(misfits > ROUNDING * np.einsum("ni,ni->n", signals, signals))
-        worst_first = unexplained[np.argsort(-misfits[unexplained])]
+        misfits = update.misfits(self.residuals, signals)
+        worst_first = np.argsort(-misfits)[: np.count_nonzero(misfits)]
         return update.replace_atoms(
             self.atoms, kept, signals, worst_first, min(limit, 1 - ROUNDING)
         )
