@@ -68,15 +68,11 @@ class Learner:
 
     def _replace(self, signals: Array, usage: Indices) -> int:
         """Replace unused and near-duplicate atoms by the worst-represented signals."""
-        limit = self.rules.max_coherence
-        by_usage = (-usage).argsort(kind="stable")[
-            : np.count_nonzero(usage >= self.rules.min_usage)
-        ]
-        kept = update.atoms_to_keep(self.atoms, by_usage, limit)
+        limit, n_used = self.rules.max_coherence, np.count_nonzero(usage >= self.rules.min_usage)
+        kept = update.atoms_to_keep(self.atoms, (-usage).argsort(kind="stable")[:n_used], limit)
         if kept.all():
             return 0
         misfits = update.misfits(self.residuals, signals)
         worst_first = np.argsort(-misfits)[: np.count_nonzero(misfits)]
-        return update.replace_atoms(
-            self.atoms, kept, signals, worst_first, min(limit, 1 - ROUNDING)
-        )
+        limit = min(limit, 1 - ROUNDING)  # a copy of an atom is never a replacement
+        return update.replace_atoms(self.atoms, kept, signals, worst_first, limit)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ksvdlib._search import require_searchable
 from ksvdlib._validation import (
     Array,
     Indices,
@@ -106,9 +107,9 @@ def ksvd(
         The atoms to start from; by default K non-zero signals, drawn at random. A result is
         continued: with the same arguments, the outcome is that of one longer run.
     warm_up : int, optional
-        First improve the start by this many iterations on random subsets, which grow from 4K
-        signals towards all of them. With many signals, 20 or more reach a given error several times
-        sooner. They are not counted or recorded, and a continued run has none.
+        First improve the start by this many iterations on random subsets, which grow from four
+        signals an atom towards all of them. With many signals this saves time: try 20. They are
+        not counted or recorded, and a continued run has none.
     max_iter : int, optional
         The most iterations to run in this call.
     tol : float, optional
@@ -159,6 +160,8 @@ def ksvd(
         raise ValueError(f"coder must be one of {get_args(Coder)}, not {coder!r}")
     if callback is not None and not callable(callback):
         raise TypeError(f"callback must be a function, not {callback!r}")
+    if coder == "best_support" and sparsity > 1:  # before any warm-up
+        require_searchable(dictionary.shape, sparsity, signals.shape[1])
 
     learner = Learner(dictionary, signals, Rules(sparsity, coder, min_usage, limit))
     errors, replacements = [], []
@@ -191,7 +194,9 @@ def ksvd(
     return result()
 
 
-def _start(signals: Array, n_atoms: int, init: ArrayLike | KSVDResult | None, rng: Seed) -> Array:
+def _start(
+    signals: Array, n_atoms: int, init: ArrayLike | KSVDResult | None, rng: np.random.Generator
+) -> Array:
     """Return the first dictionary."""
     dimension, n_signals = signals.shape
     if init is None:
@@ -203,7 +208,7 @@ def _start(signals: Array, n_atoms: int, init: ArrayLike | KSVDResult | None, rn
                 f"signals has {len(usable)} non-zero columns, too few to start n_atoms={n_atoms} "
                 f"atoms from. Lower n_atoms or give init{hint if dimension > n_signals else ''}"
             )
-        chosen = as_rng(rng).choice(usable, n_atoms, replace=False)
+        chosen = rng.choice(usable, n_atoms, replace=False)
         return signals[:, chosen] / norms[chosen]
 
     start = as_init(init.dictionary if isinstance(init, KSVDResult) else init, signals, n_atoms)
