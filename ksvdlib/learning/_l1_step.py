@@ -36,12 +36,14 @@ def best_step(psi: Array, codes: Array, radius: float) -> tuple[Array, float]:
     flat = codes.T.ravel()
     large = np.flatnonzero((abs(codes) > radius**0.5 * abs(codes).sum(axis=0)).T)
     small = np.delete(flat, large)
+    # W never gets this far, but without bounds the simplex method can find the program infeasible.
+    reach = 2 * abs(codes).sum(axis=1).max()
     counts = [len(small), 2 * n_tilts, n_products]
     answer = solve(
         np.concatenate([-small / radius, np.ones(2 * n_tilts), np.zeros(n_products)]),
         matrix[:, np.delete(np.arange(matrix.shape[1]), large)],
         -matrix[:, large] @ np.sign(flat[large]),
-        np.repeat([[-1, 1], [0, np.inf], [-np.inf, np.inf]], counts, axis=0),
+        np.repeat([[-1, 1], [0, np.inf], [-reach, reach]], counts, axis=0),
         method="highs-ds" if matrix.shape[0] - n_products <= _SIMPLEX_ROWS else "highs-ipm",
         tolerance=1e-7,
     )

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ksvdlib as kl
+from ksvdlib.learning._l1_step import best_step
 
 OBLIQUE = kl.shifted_basis(8, 0.1)
 FRAME = kl.normalize_atoms(np.random.default_rng(1).normal(size=(3, 5)))
@@ -239,3 +240,13 @@ def test_a_failed_program_raises(function, monkeypatch):
     monkeypatch.setattr(scipy.optimize, "linprog", out_of_iterations)
     with pytest.raises(RuntimeError, match=r"linear program failed.*Iteration limit"):
         function(BYTES)
+
+
+@given(st.integers(0, 2**32 - 1), st.floats(-8, -5))
+def test_a_step_is_found_however_near_the_optimum(seed, log_radius):
+    rng, phi, radius = np.random.default_rng(seed), kl.dirac_hadamard(4), 10**log_radius
+    psi = kl.perturb(phi, radius * rng.random(), rng=rng)
+    codes = kl.basis_pursuit(psi, kl.sample_signals(phi, [1], 60, rng=rng)).toarray()
+    step, promised = best_step(psi, codes, radius)
+    assert np.isfinite(step).all()
+    assert -1e-9 < promised <= abs(codes).sum() - 60 + 1e-6  # each signal has ‖x‖₁ ≥ 1
