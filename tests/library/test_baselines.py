@@ -242,11 +242,12 @@ def test_a_failed_program_raises(function, monkeypatch):
         function(BYTES)
 
 
-@given(st.integers(0, 2**32 - 1), st.floats(-8, -5))
-def test_a_step_is_found_however_near_the_optimum(seed, log_radius):
-    rng, phi, radius = np.random.default_rng(seed), kl.dirac_hadamard(4), 10**log_radius
-    psi = kl.perturb(phi, radius * rng.random(), rng=rng)
-    codes = kl.basis_pursuit(psi, kl.sample_signals(phi, [1], 60, rng=rng)).toarray()
-    step, promised = best_step(psi, codes, radius)
-    assert np.isfinite(step).all()
-    assert -1e-9 < promised <= abs(codes).sum() - 60 + 1e-6  # each signal has ‖x‖₁ ≥ 1
+@given(st.integers(0, 2**32 - 1))
+def test_a_step_is_found_however_near_the_optimum_with_outliers(seed):
+    rng, phi = np.random.default_rng(seed), kl.dirac_hadamard(4)
+    psi = kl.perturb(phi, 10 ** rng.uniform(-14, -7), rng=rng)
+    signals = np.c_[rng.normal(size=(4, 16)), kl.sample_signals(phi, [1], 144, rng=rng)]
+    codes = kl.basis_pursuit(psi, signals).toarray()
+    step, promised = best_step(psi, codes, radius := 10 ** rng.uniform(-8, -6))
+    assert abs(step).max() < 100 * radius
+    assert -1e-9 < promised < 1e-3
