@@ -56,8 +56,7 @@ def learners(problem: Problem, n_iter: int, n_threads: int) -> Programs:
 
 
 def ksvd(problem: Problem, **options: Any) -> Array:
-    arguments = problem.signals, problem.dictionary.shape[1], problem.sparsity
-    return kl.ksvd(*arguments, init=problem.dictionary, tol=0, rng=0, **options).dictionary
+    return problem.learn(**options).dictionary
 
 
 def train_dl(problem: Problem, **options: Any) -> Array:

@@ -6,7 +6,6 @@ from pstats import Stats
 
 from threadpoolctl import threadpool_limits
 
-import ksvdlib as kl
 from benchmarks.problems import Problem, mixtures, patches, unknown
 from benchmarks.race import load_kernels
 from benchmarks.tables import duration, print_table
@@ -30,9 +29,8 @@ def report() -> None:
 
 
 def _row(problem: Problem) -> tuple[object, ...]:
-    arguments = problem.signals, problem.dictionary.shape[1], problem.sparsity
     with threadpool_limits(1), Profile() as profile:
-        fit = kl.ksvd(*arguments, init=problem.dictionary, max_iter=10, tol=0)
+        fit = problem.learn(max_iter=10)
     found = Stats(profile).get_stats_profile()
     shares = [found.func_profiles[name].tottime / found.total_tt for name in PHASES.values()]
     codings = fit.n_iter + (fit.replacements > 0).sum()

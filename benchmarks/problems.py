@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import get_data_path
@@ -23,6 +24,11 @@ class Problem:
     def __str__(self) -> str:
         (dimension, n_atoms), n_signals = self.dictionary.shape, self.signals.shape[1]
         return f"{dimension} × {n_atoms}, {self.sparsity}, {n_signals:,}"
+
+    def learn(self, **options: Any) -> kl.KSVDResult:
+        """Run K-SVD from `dictionary`, for every iteration that it is allowed."""
+        arguments = self.signals, self.dictionary.shape[1], self.sparsity
+        return kl.ksvd(*arguments, init=self.dictionary, tol=0, rng=0, **options)
 
     def error(self, approximation: Array) -> float:
         """Return the squared error as a share of the signals' energy."""

@@ -17,8 +17,7 @@ def omp(problem: Problem) -> Array:
 
 
 def ksvd(problem: Problem) -> Array:
-    arguments = problem.signals, problem.dictionary.shape[1], problem.sparsity
-    return kl.ksvd(*arguments, init=problem.dictionary, max_iter=10, tol=0).dictionary
+    return problem.learn(max_iter=10).dictionary
 
 
 Job = tuple[Callable[[Problem], Array], Callable[[int], Problem], int]

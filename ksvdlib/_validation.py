@@ -81,14 +81,19 @@ def as_stored_signals(value: ArrayLike, dimension: int | None = None) -> NDArray
     signals = signals[:, None] if signals.ndim == 1 else signals
     if signals.ndim != 2:
         raise ValueError(f"signals must be a vector or a matrix, but its shape is {signals.shape}")
-    if dimension is not None and signals.shape[0] != dimension:
+    if dimension is not None:
+        _require_dimension(signals, dimension)
+    return signals
+
+
+def _require_dimension(signals: NDArray, dimension: int) -> None:
+    if signals.shape[0] != dimension:
         fits_transposed = signals.shape[1] == dimension
         hint = ". Signals are columns: pass the transpose, signals.T" if fits_transposed else ""
         raise ValueError(
             f"signals must have {dimension} rows, as the dictionary has, "
             f"but its shape is {signals.shape}{hint}"
         )
-    return signals
 
 
 def require_moderate_scale(signals: NDArray) -> None:
@@ -194,7 +199,7 @@ def as_init(value: ArrayLike, signals: Array, n_atoms: int) -> Array:
     start = as_dictionary("init", value)
     if start.shape[1] == n_atoms:
         # The number of atoms fits, so transposed signals are the likely fault.
-        as_signals(signals, len(start))
+        _require_dimension(signals, len(start))
     require_shape("init", start, (len(signals), n_atoms), "signals and n_atoms")
     return start
 

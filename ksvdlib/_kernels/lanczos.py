@@ -15,9 +15,7 @@ from ksvdlib._kernels.runs import RUN
 from ksvdlib._validation import Array, Indices
 
 _SETTLED = 1e-14  # v counts as an eigenvector, with eigenvalue θ, once ‖Av − θv‖ ≤ this · θ
-_WIDEST_GRAM = (
-    80  # beyond this dimension, forming A costs more than the passes over M that it saves
-)
+_WIDEST_GRAM = 80  # in more dimensions, forming A costs more than the passes over M that it saves
 # Rows of the workspace: three single vectors, then the basis. They are NumPy's integers because
 # Numba compiles a function anew for each constant int.
 _ROWS: Any = np.arange(4)

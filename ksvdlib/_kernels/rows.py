@@ -23,11 +23,7 @@ def zero_rows(count: int, width: int, run: int) -> Array:
 def as_rows(columns: Array) -> Array:
     """Return the transpose, laid out as the kernels want it."""
     rows = zero_rows(columns.shape[1], len(columns), RUN)
-    if len(columns) < RUN:  # NumPy would start a loop for each short row
-        for i, entries in enumerate(columns):
-            rows[:, i] = entries
-    else:
-        rows[:, : len(columns)] = columns.T
+    rows[:, : len(columns)] = columns.T
     return rows
 
 
