@@ -7,5 +7,15 @@ require_extra("book", "IPython", "ipywidgets", "matplotlib")
 from ksvdbook.notebook.checks import Checker, CheckFailed, check
 from ksvdbook.notebook.exploring import explore, show
 from ksvdbook.notebook.settings import random_generator
+from ksvdbook.notebook.tables import Table, read_matrix
 
-__all__ = ["CheckFailed", "Checker", "check", "explore", "random_generator", "show"]
+__all__ = [
+    "CheckFailed",
+    "Checker",
+    "Table",
+    "check",
+    "explore",
+    "random_generator",
+    "read_matrix",
+    "show",
+]
