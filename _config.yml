@@ -38,6 +38,7 @@ sphinx:
     - ksvdbook.publishing
   config:
     autodoc_typehints: none
+    autodoc_mock_imports: [sklearn]
     autodoc_member_order: bysource
     bibtex_cite_id: "{key}"
     bibtex_default_style: plain

@@ -31,6 +31,7 @@ parts:
       - file: book/7-4-limits
       - file: book/7-5-original
       - file: book/7-6-image
+      - file: book/7-7-random-start
       - file: book/8-your-own
   - caption: Teaching
     chapters:

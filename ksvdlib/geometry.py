@@ -94,7 +94,8 @@ def distance(first: ArrayLike, second: ArrayLike) -> float:
 def align(learned: ArrayLike, reference: ArrayLike) -> Array:
     """Return `learned` with the order and signs that bring it closest to `reference`.
 
-    Closest is in the Frobenius norm, found by optimal assignment. Both have shape (d, K).
+    Closest is in the Frobenius norm, found by optimal assignment. The result has the shape of
+    `reference`: spare atoms are left out, and if there are too few, the nearest ones are repeated.
 
     Examples
     --------
@@ -104,10 +105,12 @@ def align(learned: ArrayLike, reference: ArrayLike) -> Array:
     from scipy.optimize import linear_sum_assignment
 
     psi, phi = as_dictionary("learned", learned), as_dictionary("reference", reference)
-    require_shape("learned", psi, phi.shape, "reference")
-    overlaps = phi.T @ psi
-    rows, order = linear_sum_assignment(abs(overlaps), maximize=True)
-    return psi[:, order] * np.where(overlaps[rows, order] < 0, -1.0, 1.0)
+    if len(psi) != len(phi):
+        require_shape("learned", psi, phi.shape, "reference")
+    overlaps = abs(phi.T @ psi)
+    (rows, partners), order = linear_sum_assignment(-overlaps), overlaps.argmax(axis=1)
+    order[rows] = partners
+    return psi[:, order] * np.where(np.sum(phi * psi[:, order], axis=0) < 0, -1.0, 1.0)
 
 
 def overlap_blocks(phi: Array) -> Iterator[Array]:

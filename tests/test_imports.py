@@ -13,6 +13,7 @@ LAYERS = [  # From the top down. A module belongs to the first that it lies in.
     "ksvdbook/notebook",
     "ksvdbook",
     "ksvdlib/__init__.py",
+    "ksvdlib/sklearn.py",
     "ksvdlib/theory",
     "ksvdlib/learning",
     "ksvdlib",
@@ -63,7 +64,11 @@ def test_outside_the_kernels_the_theory_and_the_base_modules_need_only_numpy_and
         for other in others
         if other.partition(".")[0] not in allowed or other.startswith("ksvdlib.learning")
     }
-    assert extras == {("ksvdlib.theory.symbolic", "sympy"), ("ksvdlib._threads", "threadpoolctl")}
+    assert extras == {
+        ("ksvdlib.theory.symbolic", "sympy"),
+        ("ksvdlib._threads", "threadpoolctl"),
+        ("ksvdlib._progress", "tqdm.auto"),
+    }
 
 
 def test_importing_the_library_loads_numpy_alone():

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import ksvdlib as kl
+from ksvdbook import sweeps
 from ksvdbook.figures import marks, style
 from ksvdlib._types import Array
-from ksvdlib.theory import sweeps
 
 
 def tilted_basis(tilt: float, dimension: int, formula: Callable[[Array, int], Array]) -> Figure:

@@ -5,10 +5,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Wedge
 
 import ksvdlib as kl
+from ksvdbook import sweeps
 from ksvdbook.figures import marks, style
 from ksvdbook.notebook import random_generator
 from ksvdlib._types import Array
-from ksvdlib.theory import sweeps
 
 DIRECTIONS = ("last atom towards the first", "all turn the same way", "random")
 

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import ksvdlib as kl
+from ksvdbook import sweeps
 from ksvdbook.figures import marks, style
 from ksvdbook.notebook import random_generator
 from ksvdlib._types import Array
-from ksvdlib.theory import sweeps
 
 _LINES = kl.planar(3)
 _TANGENTS = np.array([-_LINES[1], _LINES[0]])

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 import ksvdlib as kl
 from ksvdbook.figures import marks, style
 from ksvdbook.figures.arrays import standard_errors
+from ksvdbook.sweeps import criterion_by_angles
 from ksvdlib._types import Array
-from ksvdlib.theory.sweeps import criterion_by_angles
 
 
 def landscape(signals: Array, basis: Array, learned: Array) -> Figure:

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 import ksvdlib as kl
 from ksvdbook.figures import marks, style
+from ksvdbook.sweeps import criterion_by_angles
 from ksvdlib._types import Array
 from ksvdlib.theory.sample_sizes import Bound
-from ksvdlib.theory.sweeps import criterion_by_angles
 
 _BOUND_LINES: dict[Bound, dict[str, Any]] = {
     "centred": {"color": style.THEORY, "label": "centred bound"},

@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Wedge
 
 import ksvdlib as kl
+from ksvdbook import sweeps
 from ksvdbook.figures import marks, style
 from ksvdbook.figures.arrays import unit_vectors
 from ksvdlib._types import Array, Indices
-from ksvdlib.theory import sweeps
 
 TURNS = np.linspace(-40, 40, 41)
 """The angles, in degrees, by which the first atom is turned."""

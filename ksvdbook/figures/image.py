@@ -1,14 +1,11 @@
 """Figures of Section 7.6: a photograph, the atoms learned from it, and how well they denoise it."""
 
 from collections.abc import Mapping
-from math import isqrt
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ksvdbook.figures import style
+from ksvdbook.figures import marks, style
 from ksvdlib._types import Array
 
 
@@ -35,7 +32,7 @@ def atoms(dct: Array, learned: Array) -> Figure:
         height=3.5,
     )
     for axes, dictionary, title in zip(row, (dct, learned), ("DCT", "learned"), strict=True):
-        _mosaic(axes, dictionary)
+        marks.mosaic(axes, dictionary, columns=16)
         axes.set_title(title)
     return figure
 
@@ -80,13 +77,3 @@ def hypotheses(spectrum: Array, users: Array) -> Figure:
     left.set(xlabel="rank of the eigenvalue", ylabel=r"eigenvalue of $\Psi\Psi^\top$", yscale="log")
     right.set(xlabel="rank of the atom", ylabel="patches that use it", ylim=(0, None))
     return style.with_legend(figure)
-
-
-def _mosaic(axes: Axes, dictionary: Array) -> None:
-    side, count = map(isqrt, dictionary.shape)
-    tiles = (dictionary / abs(dictionary).max(axis=0)).T.reshape(count, count, side, side)
-    framed = np.pad(tiles, [(0, 0), (0, 0), (0, 1), (0, 1)], constant_values=np.nan)
-    sheet = framed.transpose(0, 2, 1, 3).reshape(count * (side + 1), -1)
-    greys = colormaps["gray"].with_extremes(bad="white")
-    axes.imshow(sheet, cmap=greys, vmin=-1, vmax=1, interpolation="nearest")
-    axes.set_axis_off()

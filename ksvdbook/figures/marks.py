@@ -1,9 +1,11 @@
 """Marks that the figures of several chapters draw."""
 
 from collections.abc import Sequence
+from math import isqrt
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from numpy.typing import ArrayLike
@@ -74,3 +76,14 @@ def only_ticks(axis: Axis, places: ArrayLike, labels: Sequence[str]) -> None:
     """Give a logarithmic axis these ticks, and no minor ones."""
     axis.set_ticks(places, labels)
     axis.set_ticks([], minor=True)
+
+
+def mosaic(axes: Axes, dictionary: Array, columns: int, gap: int = 1) -> None:
+    """Draw each atom as a square patch, in rows of `columns` that lie `gap` pixels apart."""
+    side = isqrt(len(dictionary))
+    tiles = (dictionary / abs(dictionary).max(axis=0)).T.reshape(-1, columns, side, side)
+    framed = np.pad(tiles, [(0, 0), (0, 0), (0, gap), (0, gap)], constant_values=np.nan)
+    sheet = framed.transpose(0, 2, 1, 3).reshape(-1, columns * (side + gap))
+    greys = colormaps["gray"].with_extremes(bad="white")
+    axes.imshow(sheet, cmap=greys, vmin=-1, vmax=1, interpolation="nearest")
+    axes.set_axis_off()

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import ksvdlib as kl
+from ksvdbook import sweeps
 from ksvdbook.figures import marks, style
 from ksvdlib._types import Array
-from ksvdlib.theory import sweeps
 
 _FORMULAS: dict[str, dict[str, Any]] = {
     "(a1)": {"label": "formula (a1)", "color": style.INK, "ls": "", "marker": "+", "ms": 9},

@@ -1,86 +1,65 @@
-"""Figures of Chapter 8. They take a fit of any size, whatever its certificate says."""
-
-from collections.abc import Sequence
+"""Figures of Chapter 8. They take a fit of any size."""
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 import ksvdlib as kl
-from ksvdbook.figures import style
-from ksvdlib._types import Array
+from ksvdbook.figures import marks, style
+from ksvdlib._types import Array, Mask
 
 
-def runs(fits: Sequence[kl.KSVDResult], best: kl.KSVDResult, energy: float) -> Figure:
-    """Draw each run's error as a share of the signals' `energy`, and each best atom's users."""
-    figure, (errors, usage) = style.canvas(
-        f"Left: the error of each run against the iteration. The best leaves "
-        f"{best.errors[-1] / energy:.2%} of the energy. Right: how many signals use each atom.",
+def diagnosis(report: kl.Diagnosis) -> Figure:
+    """Draw how closely each atom came back, and the held-out error beside the Gaussian one."""
+    back, sparsity = report.reproduced, report.sparsity
+    figure, (atoms, errors) = style.canvas(
+        f"Left: each atom's distance from its match against its energy; {back.sum()} of "
+        f"{len(back)} came back. Right: with {sparsity} atoms the held-out error is "
+        f"{report.held_out[sparsity]:.0%}, and {report.gaussian[sparsity]:.0%} on Gaussian data.",
         columns=2,
-        height=3.3,
     )
-    for fit in fits:
-        colour, dash, label = (
-            (style.CANDIDATE, ".-", "best run") if fit is best else (style.GREY, ":", "other runs")
-        )
-        steps, order = np.arange(1, fit.n_iter + 1), 3 if fit is best else 2
-        errors.plot(steps, fit.errors / energy, dash, color=colour, label=label, zorder=order)
-    errors.set(xlabel="iteration", ylabel="share of energy not fitted", ylim=(0, None))
-    _count_across(errors)
-    _beside_mean(usage, best.codes.count_nonzero(axis=1), "equal use")
-    usage.set(xlabel="atom", ylabel="signals that use it")
-    return style.with_legend(figure)
+    for chosen, look, colour, label in (
+        (back, "o", style.GENERATOR, "came back"),
+        (~back, "x", style.CANDIDATE, "did not"),
+    ):
+        atoms.plot(report.energies[chosen], report.distances[chosen], look, c=colour, label=label)
+    atoms.set(xlabel="atom's share of the energy", ylabel="distance from its match")
+    atoms.set(xlim=(-0.05 * report.energies.max(), None), ylim=(-0.05, 1.45))
+    atoms.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    atoms.xaxis.set_major_formatter(PercentFormatter(1))
+    errors.plot(report.held_out, "s-", color=style.INK, label="these signals")
+    errors.plot(report.gaussian, "--", color=style.ORANGE, label="Gaussian signals")
+    errors.set(xlabel="atoms for each signal", ylabel="held-out error", ylim=(0, 1.05))
+    errors.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    errors.yaxis.set_major_formatter(PercentFormatter(1))
+    return style.with_legend(figure, columns=4)
 
 
-def atom(dictionary: Array, index: int) -> Figure:
-    """Draw one atom's entries, and its overlaps with the other atoms."""
-    overlaps = np.delete(abs(dictionary[:, index] @ dictionary), index)
-    figure, (entries, others) = style.canvas(
-        f"Left: the entries of atom {index}. Right: its overlaps with the other atoms, of which "
-        f"the largest is {overlaps.max(initial=0):.2f}.",
-        columns=2,
-        height=3.0,
-    )
+def atom(dictionary: Array, report: kl.Diagnosis, index: int) -> Figure:
+    """Draw one atom's entries, under what the diagnosis says of it."""
+    back = report.reproduced[index]
+    verdict = f"came back, error {report.errors[index]:.2g}" if back else "did not come back"
+    figure, axes = style.canvas(f"The entries of atom {index}, which {verdict}.", height=2.6)
     reach = 1.1 * abs(dictionary).max()
-    entries.axhline(0, color=style.PALE, linewidth=1)
-    entries.plot(dictionary[:, index], ".-", color=style.CANDIDATE, linewidth=1)
-    entries.set(xlabel="coordinate", ylabel=f"entry of atom {index}", ylim=(-reach, reach))
-    indices = np.arange(dictionary.shape[1])
-    others.plot(np.delete(indices, index), overlaps, ".", color=style.GENERATOR)
-    others.set(xlabel="other atom", ylabel="overlap", xlim=(-1, len(indices)), ylim=(-0.03, 1.03))
-    for axes in (entries, others):
-        _count_across(axes)
+    marks.level(axes, 0)
+    axes.plot(dictionary[:, index], ".-", color=style.GENERATOR if back else style.CANDIDATE, lw=1)
+    axes.set(title=f"atom {index}: {verdict}", xlabel="coordinate", ylabel="entry")
+    axes.set_ylim(-reach, reach)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
 
 
-def hypotheses(dictionary: Array, magnitudes: Array) -> Figure:
-    """Draw the eigenvalues of the frame operator, and the spread of each sorted coefficient."""
-    figure, (spectrum, decay) = style.canvas(
-        "Left: the eigenvalues of the frame operator, which are all equal for a tight frame. "
-        "Right: the median and the full range of each sorted coefficient over the signals.",
-        columns=2,
-        height=3.3,
+def patches(dictionary: Array, reproduced: Mask) -> Figure:
+    """Draw 64 atoms as patches of 8 × 8 pixels, and frame those that came back."""
+    figure, axes = style.canvas(
+        f"The learned atoms as small pictures, mostly of edges and lines. The {reproduced.sum()} "
+        "that came back are framed.",
+        height=2.1,
     )
-    _beside_mean(spectrum, np.linalg.eigvalsh(dictionary @ dictionary.T)[::-1], "tight frame")
-    spectrum.set(xlabel="index of the eigenvalue", ylabel=r"eigenvalue of $\Phi\Phi^\top$")
-    ranks = np.arange(1, len(magnitudes) + 1)
-    least, median, greatest = np.percentile(magnitudes, (0, 50, 100), axis=1)
-    bars = median - least, greatest - median
-    decay.errorbar(ranks, median, bars, fmt="s", capsize=4, label="median and range")
-    decay.set(xlabel="rank $k$", ylabel="estimated $c_k$", xlim=(0.5, len(ranks) + 0.5))
-    decay.set_ylim(bottom=0)
-    _count_across(decay)
-    return style.with_legend(figure)
-
-
-def _beside_mean(axes: Axes, values: NDArray[np.number], label: str) -> None:
-    axes.plot(values, "o", color=style.CANDIDATE, markersize=3.5)
-    axes.axhline(values.mean(), color=style.THEORY, ls="--", lw=1.5, label=label, zorder=1)
-    axes.set_ylim(0, 1.15 * values.max())
-    _count_across(axes)
-
-
-def _count_across(axes: Axes) -> None:
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    marks.mosaic(axes, dictionary, columns=16, gap=2)
+    for row, column in zip(*np.divmod(np.flatnonzero(reproduced), 16), strict=True):
+        corner = 10 * column - 0.8, 10 * row - 0.8
+        axes.add_patch(Rectangle(corner, 8.6, 8.6, fill=False, ec=style.SKY, lw=2.5, clip_on=False))
+    axes.set_title("The atoms, by energy. The framed ones came back.")
+    return figure

@@ -18,8 +18,11 @@ _NUMERAL = re.compile(r"(?i)[^\w;#\ufffd]*\d([\d.,']*\d)?\.?(e[-+]?\d+)?[^\w,;\u
 _MISSING = re.compile(r"(?i)[-–—+#?. ]*(nan?|n/a|null|none|inf)? *|#\S+[!?]")
 
 
-class _Refused(Exception):
+class _Refused(ValueError):
     """What is wrong with a file, in words for its owner."""
+
+    def _render_traceback_(self) -> list[str]:  # IPython shows this in place of our frames.
+        return [f"Cannot read the file. {self}"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +57,9 @@ def read_matrix(
     if not all(option is None or isinstance(option, bool) for option in (header, index)):
         raise ValueError("`header` and `index` must each be True, False or None")
     if not path.is_file():
-        raise FileNotFoundError(f"There is no file {path.absolute()}")
+        raise _Refused(f"There is no file {path.absolute()}")
     if path.suffix.lower() not in _SUFFIXES:
-        raise ValueError(f"{path.name} must be saved as one of {', '.join(_SUFFIXES)}")
+        raise _Refused(f"{path.name} must be saved as one of {', '.join(_SUFFIXES)}")
     try:
         arrays, separator = _load(path)
         name = _choose(arrays, variable)
@@ -75,8 +78,7 @@ def read_matrix(
         problem = "MATLAB's v7.3 format cannot be read. Save it with -v7"
     except Exception as error:  # Each library has errors of its own for a damaged file.
         problem = f"it cannot be read as {path.suffix} ({str(error).strip()})"
-    # Raised out here, so that the notebook shows no other traceback.
-    raise ValueError(f"{path.name}: {problem}")
+    raise _Refused(f"{path.name}: {problem}")
 
 
 def _load(path: Path) -> tuple[dict[str, NDArray[Any]], str | None]:

@@ -62,7 +62,7 @@ def _run(app: Sphinx, docname: str) -> None:
         store_widget_state=False,
         record_timing=False,
     )
-    environment = os.environ | ONE_THREAD | {BUILD_VARIABLE: "1"}
+    environment = os.environ | ONE_THREAD | {BUILD_VARIABLE: "1", "TQDM_DISABLE": "1"}
     start = perf_counter()
     try:
         client.execute(cwd=path.parent, env=environment, transport_encryption="auto")

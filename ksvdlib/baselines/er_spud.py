@@ -63,10 +63,6 @@ def er_spud(
     rng : int or numpy.random.Generator, optional
         The seed for the pairs and for that draw. Nothing else is random.
 
-    Returns
-    -------
-    SpudResult
-
     Raises
     ------
     ValueError

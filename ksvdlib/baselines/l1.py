@@ -86,10 +86,6 @@ def l1_dictionary(
     rng : int or numpy.random.Generator, optional
         The seed for the random start. Nothing else is random.
 
-    Returns
-    -------
-    L1Result
-
     Examples
     --------
     >>> signals = [[2, -1, 0, 0], [0, 0, 3, 1]]

@@ -22,9 +22,9 @@ class Rules:
     """The arguments of `ksvd` that govern an iteration."""
 
     sparsity: int
-    coder: str
-    min_usage: int
-    max_coherence: float
+    coder: str = "omp"
+    min_usage: int = 1
+    max_coherence: float = 0.99
 
 
 class Learner:

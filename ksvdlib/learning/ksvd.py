@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ksvdlib._exact.search import require_searchable
+from ksvdlib._progress import progress_bar
 from ksvdlib._types import Array, Indices, Seed, Sparse
 from ksvdlib._validation import (
     as_init,
@@ -86,7 +87,8 @@ def ksvd(
     3. For each atom in turn, take the signals that use it and subtract their other atoms. Replace
        the atom and its coefficients by the best rank-one approximation of what is left.
 
-    With an exact coder and no replacement, the error never rises. Otherwise it can.
+    With an exact coder and no replacement, the error never rises. Otherwise it can. From a random
+    start it usually misses some atoms, even when it has converged: on data, use :func:`learn`.
 
     Parameters
     ----------
@@ -121,10 +123,6 @@ def ksvd(
     rng : int or numpy.random.Generator, optional
         The seed for the random start and the warm-up. Nothing else is random.
 
-    Returns
-    -------
-    KSVDResult
-
     Examples
     --------
     >>> signals = [[2, -1, 0, 0], [0, 0, 3, 1]]
@@ -135,14 +133,12 @@ def ksvd(
     >>> fit.stop_reason
     'converged'
     """
-    from tqdm.auto import tqdm
-
     from ksvdlib.learning._ksvd_iteration import Learner, Rules
 
     signals = as_matrix("signals", signals, moderate=True)
     n_atoms, rng = as_integer("n_atoms", n_atoms), as_rng(rng)
-    dictionary = _start(signals, n_atoms, init, rng)
-    sparsity = as_sparsity(sparsity, dictionary.shape)
+    start = random_start(signals, n_atoms, rng) if init is None else _given(signals, n_atoms, init)
+    sparsity = as_sparsity(sparsity, start.shape)
     warm_up = as_integer("warm_up", warm_up, low=0)
     max_iter = as_integer("max_iter", max_iter)
     tol = as_number("tol", tol, low=0)
@@ -153,9 +149,9 @@ def ksvd(
     if callback is not None and not callable(callback):
         raise TypeError(f"callback must be a function, not {callback!r}")
     if coder == "best_support" and sparsity > 1:  # before any warm-up
-        require_searchable(dictionary.shape, sparsity, signals.shape[1])
+        require_searchable(start.shape, sparsity, signals.shape[1])
 
-    learner = Learner(dictionary, signals, Rules(sparsity, coder, min_usage, limit))
+    learner = Learner(start, signals, Rules(sparsity, coder, min_usage, limit))
     errors, replacements = [], []
     if isinstance(init, KSVDResult):
         errors, replacements, warm_up = list(init.errors), list(init.replacements), 0
@@ -165,16 +161,17 @@ def ksvd(
         history = np.array(errors), np.array(replacements)
         return KSVDResult(learner.dictionary(), learner.sparse_codes(), *history, stop_reason)
 
-    with tqdm(total=warm_up + max_iter, desc="K-SVD", disable=not progress) as bar:
-        for subset in _growing_subsets(signals.shape[1], 4 * n_atoms, warm_up, rng):
+    with progress_bar("K-SVD", progress, delay=0) as advance:
+        subsets = _growing_subsets(signals.shape[1], 4 * n_atoms, warm_up, rng)
+        for done, subset in enumerate(subsets, 1):
             learner.iterate(subset)
-            bar.update()
+            advance(done / (warm_up + max_iter))
         for iteration in range(1, max_iter + 1):
             before = learner.atoms.copy()
             replacements.append(learner.iterate())
             errors.append(learner.error())
 
-            bar.update()
+            advance((warm_up + iteration) / (warm_up + max_iter))
             if tol and np.linalg.norm(learner.atoms - before, axis=1).max() < tol:
                 stop_reason = "converged"
             elif iteration == max_iter:
@@ -186,21 +183,20 @@ def ksvd(
     return result()
 
 
-def _start(
-    signals: Array, n_atoms: int, init: ArrayLike | KSVDResult | None, rng: np.random.Generator
-) -> Array:
-    """Return the first dictionary."""
-    if init is None:
-        norms = np.sqrt(np.einsum("in,in->n", signals, signals))
-        usable = np.flatnonzero(norms > 1e-150)
-        if len(usable) < n_atoms:
-            raise ValueError(
-                f"signals has {len(usable)} non-zero columns, too few to start n_atoms={n_atoms} "
-                f"atoms from. Lower n_atoms or give init{transpose_hint(signals)}"
-            )
-        chosen = rng.choice(usable, n_atoms, replace=False)
-        return signals[:, chosen] / norms[chosen]
+def random_start(signals: Array, n_atoms: int, rng: np.random.Generator) -> Array:
+    """Return non-zero signals, drawn at random and normalised."""
+    norms = np.sqrt(np.einsum("in,in->n", signals, signals))
+    usable = np.flatnonzero(norms > 1e-150)
+    if len(usable) < n_atoms:
+        raise ValueError(
+            f"signals has {len(usable)} non-zero columns, too few to start n_atoms={n_atoms} "
+            f"atoms from. Lower n_atoms or give init{transpose_hint(signals)}"
+        )
+    chosen = rng.choice(usable, n_atoms, replace=False)
+    return signals[:, chosen] / norms[chosen]
 
+
+def _given(signals: Array, n_atoms: int, init: ArrayLike | KSVDResult) -> Array:
     start = as_init(init.dictionary if isinstance(init, KSVDResult) else init, signals, n_atoms)
     # Normalising again would change last digits, and a continued run would part from a longer one.
     return init.dictionary if isinstance(init, KSVDResult) else start

@@ -126,6 +126,9 @@ class Setting:
         value = margins.coherence_bound(self.mu, self.B, corner, sparsity)
         if sparsity == 1:
             value = max(value, margins.one_sparse_bound(self.mu, corner))
+        responses = margins.response_bound(self.mu, self.least, self.greatest, sparsity)
+        if responses > value:
+            return responses, False, "from the responses"
         return value, False, "from the coherence" if value > -inf else "no bound applies"
 
     def _is_cheap(self, orbit: Orbit) -> bool:

@@ -5,7 +5,7 @@ from enum import IntEnum
 from math import inf
 from typing import Literal, TypeAlias
 
-from ksvdlib._report import Row, as_html, as_text
+from ksvdlib._report import Report, Row
 from ksvdlib._tolerances import ROUNDING
 from ksvdlib._types import Array
 from ksvdlib.theory._setting import Setting
@@ -29,7 +29,7 @@ class Rule(IntEnum):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Certificate:
+class Certificate(Report):
     r"""What the theorems say about one dictionary and signal model. It prints as a report.
 
     Every number is for coefficients scaled to unit norm.
@@ -75,28 +75,36 @@ class Certificate:
         """Return :func:`~ksvdlib.samples_needed`, or raise, naming the hypothesis that fails."""
         return samples_needed_of(self._setting, radius, failure, bound)
 
-    def __repr__(self) -> str:
-        return as_text(_rows(self))
+    def _rows(self) -> list[Row]:
+        radius = self.worst_case_radius
+        radii = {"Worst-case": radius, "Concentration": self.concentration_radius}
+        return [
+            ("Identifiable?", _opening(self)),
+            ("Verdict", self.verdict),
+            ("Reason", f"Row {self.rule:d} of Proposition 6A. {self.reason}"),
+            *_hypotheses(self._setting),
+            *_bias(self),
+            *((f"{name} radius", f"{value:.6g}") for name, value in radii.items() if value),
+            *([("Samples needed", _samples(self, radius))] if radius else []),
+            *_assumptions(self),
+        ]
 
-    def _repr_html_(self) -> str:
-        return as_html(_rows(self))
+
+def _opening(certificate: Certificate) -> str:
+    radius = max(certificate.worst_case_radius or 0, certificate.concentration_radius or 0)
+    if radius:
+        return f"Yes: every other dictionary within {radius:.3g} is proved to score less."
+    if certificate.rule == Rule.TOO_SPARSE:
+        return "No: S is too large, so dictionaries as near as you like score just as much."
+    if certificate.rule == Rule.NON_ZERO_GRADIENT and _bias_is_proved(certificate):
+        return f"Not exactly, but a local optimum is proved to lie {certificate.bias:.2g} away."
+    start = "The theorems do not say" if certificate.verdict == "undecided" else "Not exactly"
+    return f"{start}. K-SVD may still end very close to it: ksvdlib.forecast simulates how close."
 
 
-def _rows(certificate: Certificate) -> list[Row]:
-    setting = certificate._setting
-    radii = {
-        "Worst-case radius": certificate.worst_case_radius,
-        "Concentration radius": certificate.concentration_radius,
-    }
-    return [
-        ("Verdict", certificate.verdict),
-        ("Reason", certificate.reason),
-        *_hypotheses(setting),
-        *_bias(certificate),
-        *((label, "none" if value is None else f"{value:.6g}") for label, value in radii.items()),
-        ("Samples needed", _samples(certificate)),
-        *_assumptions(certificate),
-    ]
+def _bias_is_proved(certificate: Certificate) -> bool:
+    setting, bias = certificate._setting, certificate.bias
+    return bias is not None and setting.has_margin and bias + ROUNDING < oracle_radius_of(setting)
 
 
 def _hypotheses(setting: Setting) -> list[Row]:
@@ -128,26 +136,20 @@ def _answer(holds: bool, exact: bool) -> str:
 
 
 def _bias(certificate: Certificate) -> list[Row]:
-    setting, rows = certificate._setting, []
+    setting, bias, rows = certificate._setting, certificate.bias, []
     if certificate.gradient_norm is not None:
         of = "F" if setting.has_margin else "the oracle objective F°"
         rows.append(("Gradient norm", f"{certificate.gradient_norm:.6g}, for {of}"))
-    if certificate.bias is not None:
-        proved = setting.has_margin and certificate.bias + ROUNDING < oracle_radius_of(setting)
-        status = "is" if proved else "is not proved to be"
-        text = (
-            f"{certificate.bias:.6g}, to the maximiser of F°, which {status} a local maximum of F"
-        )
-        rows.append(("Bias", text))
+    if bias is not None:
+        status = "which is" if _bias_is_proved(certificate) else "which is not proved to be"
+        rows.append(("Bias", f"{bias:.6g}, to the maximiser of F°, {status} a local maximum of F"))
     if certificate.bias_bound is not None:
         rows.append(("Bias bound", f"{certificate.bias_bound:.6g}"))
     return rows
 
 
-def _samples(certificate: Certificate) -> str:
-    setting, radius = certificate._setting, certificate.worst_case_radius
-    if radius is None:
-        return "none"
+def _samples(certificate: Certificate, radius: float) -> str:
+    setting = certificate._setting
     if not setting.tight:
         return "none: Theorem 4.1 needs a tight frame"
     if setting.drop_constant <= ROUNDING:

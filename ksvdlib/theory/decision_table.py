@@ -20,8 +20,8 @@ def certify(
     r"""Decide whether the theorems make `dictionary` a strict local maximum of F.
 
     It enumerates where that is cheap, and otherwise uses the formulas and bounds of
-    Remark 3.2(a). "Tight", "equal" and "zero" mean within 1e-12, relative. "Undecided" is not a
-    negative answer: the theorems' conditions are sufficient, not necessary.
+    Remark 3.2(a) and Proposition 6B. "Tight", "equal" and "zero" mean within 1e-12, relative.
+    Neither "undecided" nor "not identifiable" says that K-SVD ends far away: see :func:`forecast`.
 
     Parameters
     ----------
@@ -108,6 +108,8 @@ def _decide(setting: Setting, slope: float | None) -> tuple[Rule, Verdict, str]:
 
 def _decide_by_gradient(setting: Setting, slope: float | None) -> tuple[Rule, Verdict, str]:
     weights = setting.weights
+    if slope is None:  # By Proposition 3F, the gradient is zero at this S only if it is at S = 1.
+        slope = float(np.linalg.norm(gradient_over_beta(setting.phi, 1)))
     has_tail = setting.least[setting.sparsity] > ROUNDING or (
         weights is not None and weights.beta > ROUNDING
     )
@@ -116,8 +118,6 @@ def _decide_by_gradient(setting: Setting, slope: float | None) -> tuple[Rule, Ve
             "The frame is nearly tight, and rounding may be all that is wrong with it. "
             "Certify ksvdlib.nearest_tight_frame(dictionary) instead."
         )
-    elif slope is None:
-        reason = "The frame is not tight, and there are too many supports to find the gradient."
     elif slope > CLEARLY_NOT_ZERO:
         if has_tail:
             reason = "The frame is not tight, and the gradient of F is not zero (Remark 3.2(c))."
@@ -125,15 +125,11 @@ def _decide_by_gradient(setting: Setting, slope: float | None) -> tuple[Rule, Ve
         reason = "The frame is not tight, and what is stated about c does not show that β > 0."
     elif slope > ROUNDING * setting.B:
         reason = "The frame is not tight, and the gradient is too small to tell from rounding."
-    elif setting.sparsity > 1:
-        reason = (
-            "The gradient is zero, so Φ is a union of tight frames (Proposition 3F). The decision "
-            "table has no row for that at S > 1, but by Proposition 3G it is identifiable if "
-            "λ(1 − δ) > β(B − A)."
-        )
-    elif weights is not None and bias_bound_of(weights, setting.B - setting.A) is not None:
-        reason = "Φ is a union of tight frames, and λ > β(B − A) at S = 1 (Remark 3.2(c))."
+    elif weights is not None and (
+        weights.lambda_ * (1 - setting.delta) > weights.beta * (setting.B - setting.A) + ROUNDING
+    ):
+        reason = "Φ is a union of tight frames, and λ(1 − δ) > β(B − A) (Proposition 3G)."
         return Rule.UNION_OF_TIGHT_FRAMES, "identifiable", reason
     else:
-        reason = "The gradient is zero, but λ > β(B − A) is not known to hold."
+        reason = "The gradient is zero, but λ(1 − δ) > β(B − A) is not known to hold."
     return Rule.ANYTHING_ELSE, "undecided", reason

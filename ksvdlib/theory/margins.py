@@ -117,6 +117,18 @@ def coherence_margin_bound(
     return scale * snap_to_zero(bound)
 
 
+def response_margin_bound(
+    dictionary: ArrayLike, coefficients: Coefficients, sparsity: int
+) -> float:
+    r"""Return Proposition 6B's lower bound on the margin, or ``-inf`` unless :math:`(S-1)\mu < 1`.
+
+    It bounds each atom's response, and is exact for an orthonormal basis.
+    """
+    phi, sparsity = as_theory_arguments(dictionary, sparsity)
+    lower, upper, scale = unit_bounds(coefficients, phi.shape[1])
+    return scale * snap_to_zero(response_bound(coherence(phi), lower, upper, sparsity))
+
+
 def sampled_margin_bound(
     dictionary: ArrayLike,
     coefficients: Coefficients,
@@ -199,3 +211,12 @@ def coherence_bound(mu: float, upper_frame_bound: float, sequence: Array, sparsi
     lead = float(sequence[sparsity - 1]) * sqrt(max(1 - (2 * sparsity - 1) * mu, 0))
     rest = min(float(tail.sum()), root_b * hypot(*tail))
     return lead * (lead - 2 * rest) / (4 * root_b) if lead > 2 * rest else -inf
+
+
+def response_bound(mu: float, lower: Array, upper: Array, sparsity: int) -> float:
+    if (slack := (sparsity - 1) * mu) >= 1:
+        return -inf
+    leak = mu * (upper.sum() - upper)
+    own = np.maximum(lower - leak, 0)[:sparsity]
+    rival = np.delete((upper + leak)[: sparsity + 1], sparsity - 1)
+    return (hypot(*own) / sqrt(1 + slack) - hypot(*rival) / sqrt(1 - slack)) / 2

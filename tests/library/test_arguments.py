@@ -119,7 +119,7 @@ BARE = kl.CoefficientDistribution(LAW.sampler)
         (kl.criterion, (PHI, np.ones((5, 3)), 1), r"transpose, signals\.T"),
         (kl.criterion, (PHI, np.ones((2, 5)), 1), "signals must have 3 rows"),
         (kl.distance, (PHI, WIDE), "second must have shape"),
-        (kl.align, (PHI, WIDE), "learned must have shape"),
+        (kl.align, (np.eye(2), WIDE), "learned must have shape"),
         (kl.expected_criterion, (np.eye(2), PHI, [1], 1), "to match generator"),
         (kl.oracle_objective, (WIDE, PHI, [1], 1), "to match generator"),
         (kl.expected_criterion, (PHI, PHI, LAW, 1), "coefficients .*CoefficientDistribution"),

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy.optimize import minimize
@@ -72,7 +72,11 @@ def rows(certificate):
         ((saved(HADAMARD), [7, 1], 1), 8, OPEN, "nearest_tight_frame"),
         ((kl.oblique_basis(np.pi / 2 - 1e-11), [7, 1], 1), 8, OPEN, "nearest_tight_frame"),
         ((saved(UNION), [9, 1], 1), 8, OPEN, "too small to tell"),
-        ((SIMPLEX_UNION, [8, 6, 1], 2), 8, OPEN, r"3G .* if λ\(1 − δ\) > β\(B − A\)"),
+        ((SIMPLEX_UNION, [8, 6, 1], 2), 7, YES, "Proposition 3G"),
+        ((SIMPLEX_UNION, [17, 10, 1], 2, 0.01), 7, YES, "Proposition 3G"),
+        ((saved(SIMPLEX_UNION), [8, 6, 1], 2), 8, OPEN, "too small to tell"),
+        ((kl.simplex(100), [1, 1, 0.5], 2), 4, YES, r"Theorem 3\.1"),
+        ((brute.direct_sum(kl.simplex(60), np.eye(9)), [9] * 5 + [1], 5), 7, YES, "3G"),
     ],
 )
 def test_the_decision_table(arguments, rule, verdict, reason):
@@ -84,12 +88,25 @@ def test_the_decision_table(arguments, rule, verdict, reason):
     table = "".join(label + value for label, value in rows(certificate).items())
     assert "".join(table.split()) == "".join(str(certificate).split())
     assert rows(certificate)["Verdict"] == verdict
+    assert rows(certificate)["Reason"].startswith(f"Row {rule} ")
+    opening = next(iter(rows(certificate).values()))
+    assert opening.startswith({YES: "Yes", NO: "No", OPEN: "The theorems do not say"}[verdict])
+    assert verdict != OPEN or "forecast" in opening
 
 
 @st.composite
 def cases(draw):
     rng = np.random.default_rng(draw(brute.seeds))
-    frames = [np.eye(2), np.eye(3), kl.planar(3), kl.simplex(3), UNION, FLAT, OBLIQUE]
+    frames = [
+        np.eye(2),
+        np.eye(3),
+        kl.planar(3),
+        kl.simplex(3),
+        UNION,
+        SIMPLEX_UNION,
+        FLAT,
+        OBLIQUE,
+    ]
     frames += [kl.random_tight_frame(3, 5, rng=rng), kl.perturb(kl.simplex(3), 0.1, rng=rng)]
     phi = draw(st.sampled_from(frames))
     sparsity = draw(st.integers(1, len(phi) - 1))
@@ -101,6 +118,8 @@ def cases(draw):
 
 @settings(max_examples=120)
 @given(cases())
+@example((SIMPLEX_UNION, [17, 10, 1], 2, 0, np.random.default_rng(0)))  # row 7 at S = 2
+@example((SIMPLEX_UNION, [17, 10, 1], 2, 0.05, np.random.default_rng(1)))
 def test_no_dictionary_contradicts_a_verdict_or_a_radius(case):
     phi, sequence, sparsity, noise_bound, rng = case
     certificate = kl.certify(phi, sequence, sparsity, noise_bound)
@@ -128,6 +147,37 @@ def test_no_dictionary_contradicts_a_verdict_or_a_radius(case):
         ]
         least = min(drop(tilt, 1e-6) for tilt in tilts)
         assert least < (1e-14 if certificate.rule == 1 else -1e-14)
+
+
+@pytest.mark.parametrize(
+    ("phi", "rule"),
+    [
+        (kl.simplex(6), 4),
+        (kl.perturb(np.eye(4), 0.01, rng=0), 6),
+        (SIMPLEX_UNION, 3),
+        (brute.direct_sum(kl.simplex(6), np.eye(1)), 7),
+    ],
+)
+def test_verdicts_reached_by_bounds_alone_agree_with_brute_force(phi, rule, monkeypatch):
+    monkeypatch.setattr("ksvdlib.theory._setting.CHEAP_SIGNALS", 0)
+    monkeypatch.setattr("ksvdlib.theory.decision_table.CHEAP_SUPPORTS", 0)
+    sequence = brute.unit([1, 1, 0.5 if rule == 6 else 0.02])
+    certificate, rng = kl.certify(phi, sequence, 2), np.random.default_rng(0)
+    assert certificate.rule == rule
+    assert certificate.margin <= brute.margin(phi, sequence, 2)
+    if rule == 6:
+        assert "from the responses" in rows(certificate)["Margin κ − ρ > 0"]
+    radius, directions = certificate.worst_case_radius or 1e-5, rng.normal(size=(6, *phi.shape))
+    nearby = [kl.perturb(phi, radius, direction=way) for way in (*directions, *-directions)]
+    peak, *others = (brute.expected(psi, phi, sequence, 2) for psi in (phi, *nearby))
+    assert rule == 3 or (max(others) < peak) == (certificate.verdict == YES)
+
+
+def test_the_report_opens_with_the_distance_of_the_optimum_only_where_that_is_proved():
+    near, far = (kl.certify(OBLIQUE, [7, second], 1) for second in (1, 6))
+    assert f"optimum is proved to lie {near.bias:.2g} away" in rows(near)["Identifiable?"]
+    assert "forecast" in rows(far)["Identifiable?"]
+    assert "proved" not in rows(far)["Identifiable?"]
 
 
 def test_a_frame_that_is_not_tight_gets_its_gradient_and_bias():
@@ -211,7 +261,8 @@ def test_the_report_says_that_a_near_tie_counts_as_a_tie(term, gap):
         (np.eye(600), np.arange(1, 601), 300, YES, kl.orthonormal_margin, True),
         (kl.dirac_hadamard(256), [9, 9, 9, 9, 1], 4, YES, kl.coherence_margin_bound, False),
         (kl.dirac_hadamard(64), np.arange(1, 40), 20, OPEN, kl.coherence_margin_bound, False),
-        (kl.shifted_basis(99, 1e-3), [9] * 5 + [1], 5, OPEN, kl.coherence_margin_bound, False),
+        (kl.shifted_basis(99, 1e-3), [9] * 5 + [1], 5, NO, kl.response_margin_bound, False),
+        (kl.simplex(100), [1, 1, 0.5], 2, YES, kl.response_margin_bound, False),
     ],
 )
 def test_sizes_out_of_reach_get_a_formula_or_a_bound(

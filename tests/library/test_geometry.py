@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from pytest import approx
 
@@ -75,3 +76,15 @@ def test_align_undoes_order_and_signs(seed):
 def test_align_is_optimal_where_a_greedy_match_is_not():
     reference, learned = ([np.cos(a), np.sin(a)] for a in ([0, 0.5], [0.2, -0.4]))
     assert_allclose(kl.align(learned, reference), np.fliplr(learned))
+
+
+@given(brute.seeds, st.integers(1, 5))
+def test_alignment_leaves_out_spare_atoms_and_repeats_the_nearest_for_missing_ones(seed, count):
+    rng = np.random.default_rng(seed)
+    larger = brute.unit(rng.standard_normal((6, 8)))
+    places = rng.permutation(8)[:count]
+    smaller = (larger * rng.choice([-1, 1], 8))[:, places]
+    assert_allclose(kl.align(larger, smaller), smaller)
+    filled = kl.align(smaller, larger)
+    assert_allclose(filled[:, places], larger[:, places])
+    assert_allclose(np.sum(filled * larger, axis=0), abs(smaller.T @ larger).max(axis=0))

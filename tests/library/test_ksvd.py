@@ -281,7 +281,11 @@ class TestControl:
         self.run(max_iter=3)
         assert capsys.readouterr() == ("", "")
         self.run(max_iter=3, progress=True)
-        assert "3/3" in capsys.readouterr().err
+        assert "100%" in capsys.readouterr().err
+
+    def test_a_run_that_ends_early_fills_its_bar(self, capsys):
+        self.run(max_iter=100, progress=True, callback=lambda state: state.n_iter == 2)
+        assert "100%" in capsys.readouterr().err.split("\r")[-1]
 
     def test_the_result_is_frozen_and_prints_briefly(self):
         fit = self.run(max_iter=2)

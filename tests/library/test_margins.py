@@ -75,3 +75,20 @@ def test_for_a_distribution_the_formulas_bound_every_draw(phi, sparsity, bound):
 
 def test_a_distribution_is_taken_at_its_least_favourable_bounds():
     assert kl.orthonormal_margin(np.eye(2), kl.uniform_second_term(0.1, 0.6), 1) == approx(0.1)
+
+
+@given(brute.seeds, st.integers(1, 3), st.sampled_from([0, 0.01, 0.1, 0.5]))
+def test_the_bound_from_the_responses_is_below_the_margin_and_exact_for_a_basis(seed, S, move):
+    rng = np.random.default_rng(seed)
+    phi, sequence = kl.perturb(np.eye(4), move, rng=rng), np.sort(rng.random(4))[::-1]
+    bound, exact = kl.response_margin_bound(phi, sequence, S), brute.margin(phi, sequence, S)
+    assert bound <= exact + 1e-12
+    assert move or bound == approx(exact)
+
+
+def test_the_bound_from_the_responses_holds_for_every_sequence_of_a_distribution():
+    phi, law = kl.simplex(100), kl.geometric_decay(3, 0.48, 0.5)
+    each = [kl.response_margin_bound(phi, c, 2) for c in law.sample(200, rng=0).T]
+    assert 0 < kl.response_margin_bound(phi, law, 2) <= min(each)
+    assert kl.response_margin_bound(phi, brute.unit([1, 1, 0.5]), 2) == approx(0.079964, abs=1e-6)
+    assert kl.response_margin_bound(kl.dirac_hadamard(4), [3, 2, 1], 3) == -np.inf

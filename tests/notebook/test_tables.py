@@ -236,6 +236,8 @@ def test_a_file_of_another_kind_is_refused(tmp_path, name, content, message):
 
 def test_a_missing_file_is_named_with_its_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(FileNotFoundError) as caught:
+    with pytest.raises(ValueError) as caught:
         read_matrix("mine.csv")
     assert str(tmp_path / "mine.csv") in str(caught.value)
+    (line,) = caught.value._render_traceback_()  # what IPython shows
+    assert str(caught.value) in line

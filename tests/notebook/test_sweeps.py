@@ -4,7 +4,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 import ksvdlib as kl
-from ksvdlib.theory import sweeps
+from ksvdbook import sweeps
 from tests.library import brute_force as brute
 
 PHI, C = kl.planar(3), [0.8, 0.6]

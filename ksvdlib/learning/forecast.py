@@ -1,0 +1,122 @@
+"""How far from a dictionary will K-SVD end? Where no theorem says, simulate."""
+
+from dataclasses import dataclass
+from math import floor, log10, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ksvdlib._limits import FORECAST_OPERATIONS, MAX_ENTRIES
+from ksvdlib._progress import progress_bar
+from ksvdlib._report import Report, Row
+from ksvdlib._tolerances import ROUNDING
+from ksvdlib._types import Array, Seed
+from ksvdlib._validation import as_dictionary, as_integer, as_rng, as_sparsity
+from ksvdlib.distributions import Coefficients
+from ksvdlib.geometry import align
+from ksvdlib.learning.ksvd import ksvd
+from ksvdlib.noise import WhiteNoise
+from ksvdlib.signals import sample_signals
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forecast(Report):
+    r"""What :func:`forecast` observed. Nothing in it is proved. It prints as a report.
+
+    Attributes
+    ----------
+    distances : ndarray
+        :math:`d(\Phi, \Psi)` for each sample.
+    distance, standard_error : float
+        Their mean, and its standard error.
+    bias, bias_error : float
+        The longest move of an atom that the samples share, and roughly its standard error.
+    """
+
+    distances: Array
+    distance: float
+    standard_error: float
+    bias: float
+    bias_error: float
+
+    def _rows(self) -> list[Row]:
+        far = _with_error(self.distance, self.standard_error)
+        evident = self.bias > max(4 * self.bias_error, ROUNDING)
+        bias = "which more signals will not remove" if evident else "not clearly above zero"
+        return [
+            ("Observed", f"K-SVD, started at the dictionary, ends {far} away from it."),
+            ("Bias", f"{_with_error(self.bias, self.bias_error)}, {bias}"),
+            ("From", f"{len(self.distances)} simulated samples; ± is one standard error"),
+        ]
+
+
+def forecast(
+    dictionary: ArrayLike,
+    coefficients: Coefficients,
+    sparsity: int,
+    n_signals: int = 10_000,
+    noise: WhiteNoise | None = None,
+    *,
+    progress: bool = True,
+    rng: Seed = None,
+) -> Forecast:
+    """Draw samples from a signal model, and observe how far :func:`ksvd` moves from its dictionary.
+
+    It needs none of the theorems' hypotheses. It draws 40 samples, or as few as 5 large ones, each
+    of at most :math:`10^8` numbers. The bias is that of K-SVD with OMP, not of the criterion.
+
+    Parameters
+    ----------
+    dictionary, coefficients, n_signals, noise
+        As in :func:`sample_signals`.
+    sparsity, progress, rng
+        As in :func:`learn`.
+
+    Examples
+    --------
+    >>> from ksvdlib import certify
+    >>> model = [[1, 0.6], [0, 0.8]], [3, 1], 1
+    >>> round(forecast(*model, rng=0).bias, 3), round(certify(*model).bias, 3)
+    (0.055, 0.055)
+    """
+    phi, rng = as_dictionary("dictionary", dictionary), as_rng(rng)
+    sparsity, why = (
+        as_sparsity(sparsity, phi.shape),
+        f"a sample has at most {MAX_ENTRIES:,} numbers",
+    )
+    n_signals = as_integer("n_signals", n_signals, 1, MAX_ENTRIES // len(phi), why)
+    ends: list[Array] = []
+    done = spent = 0.0
+    with progress_bar("Simulating", progress) as advance:
+        while done < 1:
+            signals = sample_signals(phi, coefficients, n_signals, noise=noise, rng=rng)
+            fit = ksvd(signals, phi.shape[1], sparsity, init=phi)
+            ends.append(align(fit.dictionary, phi))
+            spent += (
+                (fit.n_iter + 10) * n_signals * (len(phi) + 32) * (phi.shape[1] + 32 * sparsity)
+            )
+            advance(done := min(len(ends) / 5, max(len(ends) / 40, spent / FORECAST_OPERATIONS)))
+
+    distances = np.linalg.norm(np.array(ends) - phi, axis=1).max(axis=1)
+    mean, error = float(distances.mean()), float(distances.std(ddof=1) / np.sqrt(len(ends)))
+    return Forecast(distances, mean, error, *_shared_move(np.array(ends), phi, rng))
+
+
+def _shared_move(ends: Array, phi: Array, rng: np.random.Generator) -> tuple[float, float]:
+    """Return the longest mean move, less what chance gives it, and its error by a bootstrap."""
+    # Along the sphere, since moves in all directions would share a part towards its centre.
+    cosines, count = np.sum(ends * phi, axis=1, keepdims=True), len(ends)
+    moves = (ends - cosines * phi) / np.sqrt((1 + cosines) / 2)
+    products, chance = np.einsum("idk,jdk->kij", moves, moves), rng.normal(size=(200, count))
+    chance = (chance - chance.mean(axis=1, keepdims=True)) / np.sqrt(count * (count - 1))
+    seen, noise, both = (
+        np.sum(weights @ products * weights, axis=2).max(axis=0)
+        for weights in (np.full((1, count), 1 / count), chance, chance + 1 / count)
+    )
+    square = max(seen[0] - noise.mean(), 0)
+    return sqrt(square), sqrt(square + both.std()) - sqrt(square)
+
+
+def _with_error(value: float, error: float) -> str:
+    digits = -floor(log10(max(error, 1e-9) / 2))
+    return f"{value:.{digits}f} ± {error:.{digits}f}"
