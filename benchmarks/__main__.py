@@ -16,6 +16,7 @@ from ksvdlib._threads import usable_cores
 
 REPORTS = (
     *("coding", "learning", "convergence", "scaling", "phases", "exact", "startup", "functions"),
+    "recovery",
     *("build", "site", "widgets", "chapters", "marking"),
 )
 PACKAGES = ("numpy", "numba", "spams-bin", "dictlearn", "scikit-learn")

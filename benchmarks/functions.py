@@ -16,6 +16,7 @@ from benchmarks.tables import duration, print_table
 from ksvdlib.theory import symbolic
 
 N_LISTED = 15
+IN_RECOVERY = {"learn", "diagnose", "forecast"}  # that report times these
 Case = tuple[str, list[Callable[..., object]], tuple[Any, ...]]
 """An input in words, the functions that take it, and the arguments."""
 
@@ -40,7 +41,7 @@ def dictionary_cases(d: int, K: int) -> Iterator[Case]:
     yield size, [kl.sign_sum_tail_bound], (phi, np.arange(K))
     yield size, [kl.one_sparse_margin, kl.one_sparse_margin_bound], (phi, [9, 1])
     yield size, [kl.predicted_maximiser, kl.bias_bound], (psi, [9, 1])
-    yield size, [kl.coherence_margin_bound], (phi, [9, 8, 1], 2)
+    yield size, [kl.coherence_margin_bound, kl.response_margin_bound], (phi, [9, 8, 1], 2)
     yield f"d = {K}", [kl.orthonormal_margin], (np.eye(K), [9, 8, 1], 2)
 
 
@@ -165,7 +166,7 @@ def report() -> None:
         for function in functions:
             large[name := name_of(function)] = Call(words, partial(function, *arguments))
             small.setdefault(name, large[name])
-    if missing := public_names() - set(small):
+    if missing := public_names() - set(small) - IN_RECOVERY:
         raise LookupError(f"these public functions have no benchmark: {', '.join(sorted(missing))}")
 
     for call in small.values():
@@ -174,7 +175,7 @@ def report() -> None:
     slow = {name: cpu_seconds(call) for name, call in large.items()}
     ranking = sorted(slow, key=slow.__getitem__, reverse=True)
     print_table(
-        f"The slowest {N_LISTED} of the {len(ranking)} public functions, one thread",
+        f"The slowest {N_LISTED} of the other public functions, one thread",
         ["function", "small input", "time", "large input", "time", "peak memory"],
         (
             [

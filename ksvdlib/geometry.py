@@ -95,7 +95,7 @@ def align(learned: ArrayLike, reference: ArrayLike) -> Array:
     """Return `learned` with the order and signs that bring it closest to `reference`.
 
     Closest is in the Frobenius norm, found by optimal assignment. The result has the shape of
-    `reference`: spare atoms are left out, and if there are too few, the nearest ones are repeated.
+    `reference`: spare atoms are left out, and with too few, each place gets the nearest one.
 
     Examples
     --------
@@ -107,9 +107,8 @@ def align(learned: ArrayLike, reference: ArrayLike) -> Array:
     psi, phi = as_dictionary("learned", learned), as_dictionary("reference", reference)
     if len(psi) != len(phi):
         require_shape("learned", psi, phi.shape, "reference")
-    overlaps = abs(phi.T @ psi)
-    (rows, partners), order = linear_sum_assignment(-overlaps), overlaps.argmax(axis=1)
-    order[rows] = partners
+    overlaps, too_few = abs(phi.T @ psi), psi.shape[1] < phi.shape[1]
+    order = overlaps.argmax(axis=1) if too_few else linear_sum_assignment(-overlaps)[1]
     return psi[:, order] * np.where(np.sum(phi * psi[:, order], axis=0) < 0, -1.0, 1.0)
 
 

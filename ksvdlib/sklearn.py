@@ -25,7 +25,7 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     Parameters
     ----------
     n_components, n_nonzero_coefs : int, optional
-        K and S. By default K is the number of features, and S a tenth of it, but at least 1.
+        K and S. By default K is d, the number of features, and S is min(d, K) // 10, or else 1.
     random_state : int or numpy.random.RandomState, optional
     """
 

@@ -3,11 +3,23 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ksvdbook.figures import marks, style
 from ksvdlib._types import Array, Indices
+
+
+def stuck(signals: Array, phi: Array, psi: Array) -> Figure:
+    """Draw the local minimum."""
+    figure, plane = style.canvas(
+        "Signals round three lines. Two learned atoms lie on either side of the horizontal line, "
+        "and the third lies halfway between the other two lines.",
+        height=3.4,
+    )
+    _in_the_plane(plane, signals, phi, psi)
+    return style.with_legend(figure)
 
 
 def stage(signals: Array, phi: Array, psi: Array, errors: Mapping[str, float], name: str) -> Figure:
@@ -17,11 +29,7 @@ def stage(signals: Array, phi: Array, psi: Array, errors: Mapping[str, float], n
         f"Right: the error at each stage, which at this one is {errors[name]:.0%} of the energy.",
         columns=2,
     )
-    marks.plane(plane)
-    points = signals / np.linalg.norm(signals, axis=0).mean()
-    plane.plot(*points, ".", color=style.GREY, markersize=2, label="signals")
-    marks.atom_lines(plane, phi, color=style.GENERATOR, ls="--", lw=1.2, label="true atoms")
-    marks.atom_lines(plane, psi, color=style.CANDIDATE, label="learned atoms")
+    _in_the_plane(plane, signals, phi, psi)
     colours = [style.CANDIDATE if each == name else style.PALE for each in errors]
     bars.barh(list(errors), list(errors.values()), color=colours)
     bars.set(xlabel="energy left unexplained", ylabel="stage", ylim=(len(errors) - 0.5, -0.5))
@@ -70,3 +78,10 @@ def recovery_map(counts: Indices, sizes: Sequence[int], levels: Sequence[int]) -
     row[0].set_yticks(range(len(levels)), levels)
     row[0].set_ylabel("signal-to-noise ratio, dB")
     return figure
+
+
+def _in_the_plane(axes: Axes, signals: Array, phi: Array, psi: Array) -> None:
+    marks.plane(axes, reach=1.45)
+    axes.plot(*signals, ".", color=style.GREY, markersize=2, label="signals")
+    marks.atom_lines(axes, phi, 1.4, color=style.GENERATOR, ls="--", lw=1.2, label="true atoms")
+    marks.atom_lines(axes, psi, 1.4, color=style.CANDIDATE, label="learned atoms")

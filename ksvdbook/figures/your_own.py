@@ -27,7 +27,7 @@ def diagnosis(report: kl.Diagnosis) -> Figure:
     atoms.set(xlabel="atom's share of the energy", ylabel="distance from its match")
     atoms.set(xlim=(-0.05 * report.energies.max(), None), ylim=(-0.05, 1.45))
     atoms.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    atoms.xaxis.set_major_formatter(PercentFormatter(1))
+    atoms.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     errors.plot(report.held_out, "s-", color=style.INK, label="these signals")
     errors.plot(report.gaussian, "--", color=style.ORANGE, label="Gaussian signals")
     errors.set(xlabel="atoms for each signal", ylabel="held-out error", ylim=(0, 1.05))
@@ -61,5 +61,5 @@ def patches(dictionary: Array, reproduced: Mask) -> Figure:
     for row, column in zip(*np.divmod(np.flatnonzero(reproduced), 16), strict=True):
         corner = 10 * column - 0.8, 10 * row - 0.8
         axes.add_patch(Rectangle(corner, 8.6, 8.6, fill=False, ec=style.SKY, lw=2.5, clip_on=False))
-    axes.set_title("The atoms, by energy. The framed ones came back.")
+    axes.set_title("The learned atoms. The framed ones came back.")
     return figure

@@ -6,7 +6,7 @@ import numpy as np
 
 from ksvdlib._kernels.codes import least_squares
 from ksvdlib._kernels.rows import as_rows
-from ksvdlib._kernels.update import subtract, update_atoms
+from ksvdlib._kernels.update import subtract, sum_of_squares, update_atoms
 from ksvdlib._threads import blas_on_one_thread
 from ksvdlib._tolerances import ROUNDING
 from ksvdlib._types import Array, Indices
@@ -21,7 +21,7 @@ def escape(learner: RobustLearner, rng: np.random.Generator) -> None:
     n_atoms, idle = len(learner.atoms), 0
     for grown in islice(cycle([_with_splits, _with_leftovers]), _MOST_ROUNDS):
         before, kept = learner.run(1), learner.atoms.copy()
-        if idle == _PATIENCE or before <= ROUNDING * np.sum(lengths(learner.signals) ** 2):
+        if idle == _PATIENCE or before <= ROUNDING * sum_of_squares(learner.signals):
             return
         atoms = grown(learner, max(n_atoms // 8, 2))
         learner.atoms = as_rows(atoms.T / lengths(atoms))
@@ -38,9 +38,10 @@ def escape(learner: RobustLearner, rng: np.random.Generator) -> None:
 def settle(learner: RobustLearner) -> None:
     """Keep the offset only if it earns its place, and iterate until the error stops falling."""
     error, offset, atoms = learner.run(1), learner.offset, learner.atoms.copy()
-    learner.move_to(0 * offset)
-    # With non-negative coefficients, a needless offset takes their mean and tilts every atom.
-    if moving := learner.run(5) > error * (1.02 + 4 / len(learner.signals)):
+    least = (0.01 * error + ROUNDING * sum_of_squares(learner.signals)) / np.sum(learner.weights**2)
+    learner.move_to(0 * offset)  # A needless one takes the mean of positive codes, and tilts atoms.
+    large = bool(np.sum(offset**2) > least)
+    if moving := learner.run(5 if large else 1) > 1.02 * error and large:
         learner.move_to(offset)
         learner.atoms = atoms
         learner.run(1)

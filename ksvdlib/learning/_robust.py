@@ -31,6 +31,8 @@ class RobustLearner(Learner):
             tried.append((error, self.offset, self.atoms))
         _, offset, self.atoms = min(tried, key=lambda start: start[0])
         self.move_to(offset)
+        self.run(2)
+        self.adapt()
 
     def run(self, count: int) -> float:
         """Run some iterations, and return the error."""
@@ -59,8 +61,9 @@ class RobustLearner(Learner):
         limit = 1.25 * np.clip(np.quantile(sizes[fitted & real], 0.98), median, 8 * median)
         cut = np.where(sizes > limit, np.where(fitted, limit, median), sizes)
         # Rows of 9999 for "missing" are alike, so they would earn an atom and be well fitted.
-        cut[sizes > 10 * np.quantile(sizes, 0.98)] = median / 10
-        self.weights = cut / sizes
+        wild = sizes > 10 * np.quantile(sizes, 0.98)
+        cut[wild] = median / 10
+        self.weights, self.outliers = cut / sizes, (wild | ~fitted) & (cut < sizes / 2)
         self.move_to(self.offset + step)
 
     def _mean_residual(self) -> Array:
@@ -74,4 +77,4 @@ def lengths(rows: Array) -> Array:
 
 
 def _not_blank(sizes: Array) -> Mask:
-    return sizes > np.quantile(sizes, 0.8) / 30
+    return sizes > max(np.quantile(sizes, 0.8) / 30, 1e-150)

@@ -13,7 +13,7 @@ from ksvdlib._validation import as_matrix, as_rng, require_shape
 from ksvdlib.geometry import align
 from ksvdlib.learning.coders import omp
 from ksvdlib.learning.ksvd import KSVDResult
-from ksvdlib.learning.learn import Fit, fit_of
+from ksvdlib.learning.learn import Fit, fit_of, informative
 
 _CLOSE = 0.25  # an angle of 14°, or an overlap of 0.97
 
@@ -65,20 +65,19 @@ class Diagnosis(Report):
         rows.append(("Held-out error", f"{ours} of the energy, against {theirs} on Gaussian data"))
         if not self.beats_gaussian:
             return [*rows, ("K and S", "Other values or more signals may show what these do not.")]
+        best = self.suggested_sparsity
+        depth = f"S = {best}: up to that many, each further atom gains more than on noise."
         if count == n_atoms:
             size = "No atom is spare. Try a larger K too, as a blend of two atoms can come back."
         elif 2 * count >= n_atoms and self.energies[~self.reproduced].mean() < 0.5 / count:
-            size = f"The other atoms are little used, and may be spare: try K = {count}."
+            size = f"Try K = {count}: the other atoms are little used, and may be spare."
         else:
             size = (
-                "K may be too small, and then even an atom that came back may blend true ones. "
-                "Or K is far too large, the signals are too few, or no one dictionary made them."
+                "K may be too small, and then even an atom that came back may be a blend. Or K or "
+                "S is too large, the signals are too few, or no one dictionary made them."
             )
-        best = self.suggested_sparsity
-        depth = f"Past atom number {best} of a signal, the fit gains little more than on noise"
-        if best == len(self.held_out) - 1:
-            depth = f"Even atom number {best} of a signal gains more than on noise"
-        return [*rows, ("K", size), ("S", f"{depth}: {'keep' if best == S else 'try'} S = {best}.")]
+        same = f"Keep {depth}" if 2 * count >= n_atoms else "Try a smaller S too."
+        return [*rows, ("K", size), ("S", same if best == S else f"Try {depth}")]
 
 
 def diagnose(
@@ -95,6 +94,7 @@ def diagnose(
     signals : array_like, shape (d, N)
         The signals that were fitted, at least four for each atom. The fit's outliers are left out.
     fit : Fit or KSVDResult
+        Only its atoms are judged: the held-out error is always that of :func:`learn`.
     progress, rng
         As in :func:`learn`.
     """
@@ -103,7 +103,7 @@ def diagnose(
     signals, rng, psi = as_matrix("signals", signals, moderate=True), as_rng(rng), fit.dictionary
     require_shape("signals", signals, (len(psi), fit.codes.shape[1]), "fit")
     sparsity = fit.sparsity if isinstance(fit, Fit) else int(np.diff(fit.codes.indptr).max())
-    usable = signals.any(axis=0) & ~getattr(fit, "outliers", np.False_)
+    usable = informative(signals) & ~getattr(fit, "outliers", np.False_)
     signals, n_atoms = signals[:, usable], psi.shape[1]
     if (n_signals := signals.shape[1]) < 4 * n_atoms:
         raise ValueError(f"signals has {n_signals} usable columns, under 4 for each atom")
@@ -161,7 +161,9 @@ def _errors_by_sparsity(fit: Fit, signals: Array, mean: Array) -> Array:
 
 def _gains(errors: Array) -> Array:
     """Return the share of what is left that each further atom removes, for a typical signal."""
-    return np.median(-np.diff(errors, axis=1) / (errors[:, :-1] + ROUNDING), axis=(0, 2))
+    errors = np.hstack([*errors])  # The median goes by energy, so that quiet signals do not set it.
+    gains = -np.diff(errors, axis=0) / (errors[:-1] + ROUNDING)
+    return np.quantile(gains, 0.5, axis=1, weights=errors[0], method="inverted_cdf")
 
 
 def _clearly_less(ours: Array, theirs: Array, S: int) -> bool:

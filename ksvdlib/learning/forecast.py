@@ -25,28 +25,31 @@ class Forecast(Report):
 
     Attributes
     ----------
-    distances : ndarray
-        :math:`d(\Phi, \Psi)` for each sample.
     distance, standard_error : float
-        Their mean, and its standard error.
+        The mean of :math:`d(\Phi, \Psi)` over `n_samples` samples, and its standard error.
+    quarter_distance : float
+        That mean for a quarter of each sample. If all is chance, it is about twice as large.
     bias, bias_error : float
         The longest move of an atom that the samples share, and roughly its standard error.
     """
 
-    distances: Array
     distance: float
     standard_error: float
+    quarter_distance: float
     bias: float
     bias_error: float
+    n_samples: int
 
     def _rows(self) -> list[Row]:
         far = _with_error(self.distance, self.standard_error)
         evident = self.bias > max(4 * self.bias_error, ROUNDING)
         bias = "which more signals will not remove" if evident else "not clearly above zero"
+        trend = "help" if self.quarter_distance > 1.25 * self.distance else "hardly help"
         return [
             ("Observed", f"K-SVD, started at the dictionary, ends {far} away from it."),
+            ("With N/4", f"It ends {self.quarter_distance:.2g} away, so more signals {trend}."),
             ("Bias", f"{_with_error(self.bias, self.bias_error)}, {bias}"),
-            ("From", f"{len(self.distances)} simulated samples; ± is one standard error"),
+            ("From", f"{self.n_samples} simulated samples; ± is one standard error"),
         ]
 
 
@@ -63,7 +66,7 @@ def forecast(
     """Draw samples from a signal model, and observe how far :func:`ksvd` moves from its dictionary.
 
     It needs none of the theorems' hypotheses. It draws 40 samples, or as few as 5 large ones, each
-    of at most :math:`10^8` numbers. The bias is that of K-SVD with OMP, not of the criterion.
+    of at most :math:`10^8` numbers. K-SVD codes by OMP, and does not replace atoms that are close.
 
     Parameters
     ----------
@@ -85,21 +88,21 @@ def forecast(
         f"a sample has at most {MAX_ENTRIES:,} numbers",
     )
     n_signals = as_integer("n_signals", n_signals, 1, MAX_ENTRIES // len(phi), why)
-    ends: list[Array] = []
-    done = spent = 0.0
+    cost = n_signals * (len(phi) + 32) * (phi.shape[1] + 32 * sparsity)  # of one iteration
+    ends, done, spent = [], 0.0, 0
     with progress_bar("Simulating", progress) as advance:
         while done < 1:
-            signals = sample_signals(phi, coefficients, n_signals, noise=noise, rng=rng)
-            fit = ksvd(signals, phi.shape[1], sparsity, init=phi)
-            ends.append(align(fit.dictionary, phi))
-            spent += (
-                (fit.n_iter + 10) * n_signals * (len(phi) + 32) * (phi.shape[1] + 32 * sparsity)
-            )
+            whole = sample_signals(phi, coefficients, n_signals, noise=noise, rng=rng)
+            parts = whole, whole[:, ::4]
+            fits = [ksvd(y, phi.shape[1], sparsity, init=phi, max_coherence=None) for y in parts]
+            ends.append([align(fit.dictionary, phi) for fit in fits])
+            spent += cost * (10 + fits[0].n_iter + fits[1].n_iter // 4)
             advance(done := min(len(ends) / 5, max(len(ends) / 40, spent / FORECAST_OPERATIONS)))
 
-    distances = np.linalg.norm(np.array(ends) - phi, axis=1).max(axis=1)
-    mean, error = float(distances.mean()), float(distances.std(ddof=1) / np.sqrt(len(ends)))
-    return Forecast(distances, mean, error, *_shared_move(np.array(ends), phi, rng))
+    distances = np.linalg.norm(np.array(ends) - phi, axis=2).max(axis=2)
+    (mean, quarter), count = distances.mean(axis=0).tolist(), len(ends)
+    error = float(distances[:, 0].std(ddof=1) / sqrt(count))
+    return Forecast(mean, error, quarter, *_shared_move(np.array(ends)[:, 0], phi, rng), count)
 
 
 def _shared_move(ends: Array, phi: Array, rng: np.random.Generator) -> tuple[float, float]:
@@ -118,5 +121,5 @@ def _shared_move(ends: Array, phi: Array, rng: np.random.Generator) -> tuple[flo
 
 
 def _with_error(value: float, error: float) -> str:
-    digits = -floor(log10(max(error, 1e-9) / 2))
+    digits = -floor(log10(max(error, 1e-6) / 2))
     return f"{value:.{digits}f} ± {error:.{digits}f}"

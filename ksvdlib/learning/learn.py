@@ -22,13 +22,13 @@ class Fit(Report):
     Attributes
     ----------
     dictionary : ndarray, shape (d, K)
-        The atoms, of unit norm. Those that carry the most energy come first.
+        The atoms, of unit norm. They are ordered by the energy they carry, roughly.
     codes : scipy.sparse.csc_array, shape (K, N)
         What :func:`omp` gives for the signals less the offset.
     offset : ndarray, shape (d,)
         Exactly zero, unless the signals are fitted clearly better with one.
     outliers : ndarray of bool, shape (N,)
-        The signals so long that, for the fit, they were shortened by more than half.
+        The signals of large norm that fit badly, and were scaled down by more than half.
     unexplained : float
         The squared error of the other signals, as a share of their energy about the offset.
     sparsity, n_iter : int
@@ -65,8 +65,8 @@ def learn(
     """Find K atoms and an offset such that each signal is close to the offset plus S atoms.
 
     It runs K-SVD from a random start. Then, for as long as the error falls, it adds atoms where
-    the fit is poor and drops the least useful ones. Unusually long signals get less weight.
-    It returns a dictionary even for noise: ask :func:`diagnose` whether the atoms are real.
+    the fit is poor and drops the least useful ones. Signals of unusually large norm get
+    less weight, and blank ones none. It returns atoms even for noise: ask :func:`diagnose`.
 
     Parameters
     ----------
@@ -111,19 +111,25 @@ def fit_of(
     from ksvdlib.learning._escape import escape, settle
     from ksvdlib.learning._robust import RobustLearner, lengths
 
-    sparsity, usable = as_sparsity(sparsity, (len(signals), n_atoms)), signals.any(axis=0)
+    sparsity, usable = as_sparsity(sparsity, (len(signals), n_atoms)), informative(signals)
     if usable.sum() <= n_atoms or not np.ptp(rows := signals.T[usable], axis=0).any():
         raise ValueError(f"signals must have more than {n_atoms=} non-zero columns, not all alike")
     learner = RobustLearner(rows, n_atoms, sparsity, rng, watch)
-    learner.run(2)
-    learner.adapt()
     escape(learner, rng)
     settle(learner)
 
     order = np.argsort(-learner.sparse_codes().power(2).sum(axis=1), kind="stable")
     dictionary, moved = learner.dictionary()[:, order], signals - learner.offset[:, None]
-    codes, outliers = omp(dictionary, moved, sparsity), np.array(usable)
-    outliers[usable] = learner.weights < 0.5
-    whole, missed = (lengths(y)[~outliers] for y in (moved.T, moved.T - codes.T @ dictionary.T))
-    unexplained = float(np.sum(missed**2) / np.sum(whole**2))
-    return Fit(dictionary, codes, learner.offset, outliers, unexplained, sparsity, learner.n_iter)
+    codes, outliers = omp(dictionary, moved, sparsity), usable.copy()
+    outliers[usable] = learner.outliers
+    sizes = np.array([lengths(moved.T - codes.T @ dictionary.T), lengths(moved.T)])
+    share = float(np.divide(*np.sum(sizes[:, usable & ~outliers] ** 2, axis=1)))
+    return Fit(dictionary, codes, learner.offset, outliers, share, sparsity, learner.n_iter)
+
+
+def informative(signals: Array) -> Mask:
+    """Mark the columns that are not zero. Of a resting value that most of them have, mark a few."""
+    middle = np.median(signals[:, :: signals.shape[1] // 1000 + 1], axis=1, keepdims=True)
+    resting = np.all(signals == middle, axis=0)
+    surplus = resting & (resting.mean() > 0.5) & (resting.cumsum() > 1 + np.sum(~resting) // 20)
+    return signals.any(axis=0) & ~surplus

@@ -97,7 +97,8 @@ def _opening(certificate: Certificate) -> str:
     if certificate.rule == Rule.TOO_SPARSE:
         return "No: S is too large, so dictionaries as near as you like score just as much."
     if certificate.rule == Rule.NON_ZERO_GRADIENT and _bias_is_proved(certificate):
-        return f"Not exactly, but a local optimum is proved to lie {certificate.bias:.2g} away."
+        far = f"{certificate.bias:.2g}" if certificate.bias else f"at most {ROUNDING}"
+        return f"Not exactly, but a local optimum is proved to lie {far} away."
     start = "The theorems do not say" if certificate.verdict == "undecided" else "Not exactly"
     return f"{start}. K-SVD may still end very close to it: ksvdlib.forecast simulates how close."
 

@@ -113,7 +113,7 @@ def _decide_by_gradient(setting: Setting, slope: float | None) -> tuple[Rule, Ve
     has_tail = setting.least[setting.sparsity] > ROUNDING or (
         weights is not None and weights.beta > ROUNDING
     )
-    if setting.frame_ratio - 1 <= CLEARLY_NOT_ZERO:
+    if setting.frame_ratio - 1 <= CLEARLY_NOT_ZERO and slope > ROUNDING * setting.B:
         reason = (
             "The frame is nearly tight, and rounding may be all that is wrong with it. "
             "Certify ksvdlib.nearest_tight_frame(dictionary) instead."

@@ -75,6 +75,7 @@ def rows(certificate):
         ((SIMPLEX_UNION, [8, 6, 1], 2), 7, YES, "Proposition 3G"),
         ((SIMPLEX_UNION, [17, 10, 1], 2, 0.01), 7, YES, "Proposition 3G"),
         ((saved(SIMPLEX_UNION), [8, 6, 1], 2), 8, OPEN, "too small to tell"),
+        ((brute.direct_sum(kl.simplex(100), kl.simplex(101)), [10, 1], 1), 7, YES, "3G"),
         ((kl.simplex(100), [1, 1, 0.5], 2), 4, YES, r"Theorem 3\.1"),
         ((brute.direct_sum(kl.simplex(60), np.eye(9)), [9] * 5 + [1], 5), 7, YES, "3G"),
     ],
@@ -176,6 +177,7 @@ def test_verdicts_reached_by_bounds_alone_agree_with_brute_force(phi, rule, monk
 def test_the_report_opens_with_the_distance_of_the_optimum_only_where_that_is_proved():
     near, far = (kl.certify(OBLIQUE, [7, second], 1) for second in (1, 6))
     assert f"optimum is proved to lie {near.bias:.2g} away" in rows(near)["Identifiable?"]
+    assert "at most 1e-12 away" in rows(kl.certify(OBLIQUE, [1, 1e-7], 1))["Identifiable?"]
     assert "forecast" in rows(far)["Identifiable?"]
     assert "proved" not in rows(far)["Identifiable?"]
 

@@ -43,17 +43,35 @@ def test_the_true_atoms_come_back_with_their_errors_and_no_others(n_atoms, kind)
     ("n_atoms", "sparsity", "advice"),
     [
         (32, 3, "No atom is spare"),
-        (32, 3, "keep S = 3"),
-        (40, 3, "try K = 3"),
+        (32, 3, "Keep S = 3"),
+        (40, 3, "Try K = 3"),
         (24, 3, "K may be too small"),
-        (32, 2, "try S = 3"),
-        (32, 5, "try S = 3"),
+        (32, 2, "Try S = 3"),
+        (32, 5, "Try S = 3"),
     ],
 )
 def test_the_advice_points_to_the_true_sizes(n_atoms, sparsity, advice):
     report = diagnosed(SIGNALS, n_atoms, sparsity)[1]
     assert advice in text(report)
     assert advice in report._repr_html_()
+
+
+@pytest.mark.parametrize("deviation", [0, 1e-3, 0.03])
+def test_a_recording_that_is_mostly_quiet_keeps_its_events(deviation):
+    quiet = np.random.default_rng(0).normal(0, deviation, (24, 12_000))
+    fit, report = diagnosed(1 + np.c_[SIGNALS, quiet], 32, 3)
+    assert fit.outliers.mean() < 0.01
+    assert fit.unexplained < 0.1
+    assert report.beats_gaussian
+    assert report.reproduced.sum() >= 31
+    assert report.suggested_sparsity == 3
+
+
+def test_too_large_a_sparsity_is_not_endorsed():
+    phi = brute.unit(np.random.default_rng(0).normal(size=(12, 16)))
+    for seed in range(4):
+        signals = kl.sample_signals(phi, [1, 1], 1000, noise=kl.gaussian_noise(12, 0.02), rng=seed)
+        assert "Keep S" not in text(diagnosed(signals, 16, 4)[1])
 
 
 @given(brute.seeds, st.integers(2, 12), st.sampled_from([1, 0.8, 0.3, 0]), st.integers(1, 3))

@@ -13,7 +13,9 @@ def test_the_distance_is_that_of_ksvd_run_by_hand_and_falls_like_the_root_of_n()
     samples = (kl.sample_signals(HADAMARD, [7, 1], 500, noise=noise, rng=rng) for _ in range(200))
     by_hand = [kl.distance(kl.ksvd(y, 8, 1, init=HADAMARD).dictionary, HADAMARD) for y in samples]
     assert few.distance == approx(np.mean(by_hand), abs=4 * few.standard_error)
-    assert few.standard_error == approx(np.std(by_hand) / np.sqrt(len(few.distances)), rel=0.4)
+    assert few.standard_error == approx(np.std(by_hand) / np.sqrt(few.n_samples), rel=0.4)
+    assert many.quarter_distance / many.distance == approx(2, rel=0.2)
+    assert "more signals help" in repr(many)
     assert few.distance / many.distance == approx(4, rel=0.2)
 
 
@@ -64,3 +66,15 @@ def test_it_answers_where_no_theorem_does(arguments):
 def test_bad_arguments_are_refused(change, message):
     with pytest.raises((TypeError, ValueError), match=message):
         kl.forecast(**{"dictionary": HADAMARD, "coefficients": [7, 1], "sparsity": 1, **change})
+
+
+def test_atoms_that_are_very_close_are_not_thrown_away():
+    phi = np.eye(5)
+    phi[:2, 1] = np.cos(0.12), np.sin(0.12)
+    assert kl.forecast(phi, [10, 2], 1, 2000, rng=0).distance < 0.03
+
+
+def test_at_a_tie_the_report_says_that_more_signals_hardly_help():
+    outlook = kl.forecast(np.eye(3), [1, 1], 1, 2000, kl.gaussian_noise(3, 0.05), rng=0)
+    assert outlook.distance > 0.5
+    assert "hardly help" in repr(outlook)

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 import ksvdlib as kl
 from benchmarks.planted import KINDS, SIX, Planted, count_found
 from benchmarks.problems import patches
+from ksvdlib.learning.learn import informative
 from tests.library import brute_force as brute
 
 AHARON = SIX[0]
@@ -100,7 +101,7 @@ def test_the_offset_and_the_outliers_are_reported():
     assert 0.005 < fit.unexplained < 0.03  # The noise is 1 % of the energy.
     assert f"{fit.outliers.sum()} of 1,500" in repr(fit)
     assert f"{fit.outliers.sum()} of 1,500" in fit._repr_html_()
-    assert not kl.learn(SIGNALS, 50, 3, rng=0).offset.any()
+    assert not any(kl.learn(SIGNALS, 50, 3, rng=seed).offset.any() for seed in range(20))
 
 
 def test_exactly_sparse_signals_give_their_dictionary_to_rounding():
@@ -130,8 +131,15 @@ def test_any_small_problem_gives_a_consistent_fit(seed, dimension, n_atoms, kind
     moved = signals - fit.offset[:, None]
     assert_allclose(np.linalg.norm(fit.dictionary, axis=0), np.ones(n_atoms))
     assert fit.codes.count_nonzero(axis=0).max() <= sparsity
-    missed = (moved - fit.dictionary @ fit.codes)[:, ~fit.outliers]
-    assert fit.unexplained == pytest.approx(np.sum(missed**2) / np.sum(moved.T[~fit.outliers] ** 2))
+    counted = informative(signals) & ~fit.outliers
+    missed = (moved - fit.dictionary @ fit.codes)[:, counted]
+    assert fit.unexplained == pytest.approx(np.sum(missed**2) / np.sum(moved[:, counted] ** 2))
+
+
+def test_columns_of_zeros_change_nothing():
+    plain, padded = (kl.learn(y, 50, 3, rng=0) for y in (SIGNALS + 9, np.c_[SIGNALS + 9, 0 * PHI]))
+    assert_allclose(padded.dictionary, plain.dictionary)
+    assert padded.unexplained == pytest.approx(plain.unexplained)
 
 
 def test_the_result_depends_on_the_seed_alone():
