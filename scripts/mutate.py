@@ -40,7 +40,7 @@ def catcher(chapter: str, changes: dict[str, str], *, with_tests: bool = True) -
     """Return the check or test that fails once `changes` are written into the library."""
     with TemporaryDirectory() as folder:
         copy = Path(folder)
-        for part in ("ksvdlib", "ksvdbook", "tests"):
+        for part in ("ksvdlib", "ksvdbook", "tests", "benchmarks", "book"):
             shutil.copytree(ROOT / part, copy / part)
         for file in ("pyproject.toml", "conftest.py"):
             shutil.copy(ROOT / file, copy)

@@ -49,7 +49,7 @@ jobs:
         with:
           python-version: "3.13"
           cache: pip
-      - run: python -m pip install -e . pytest hypothesis scikit-learn sympy
+      - run: python -m pip install -e . pytest hypothesis scikit-learn sympy matplotlib ipywidgets
       - run: python -m pytest tests/library ksvdlib
 
   build:

@@ -152,6 +152,7 @@ def _from_cells(
         set_aside.append(f"row {top + 1} as a title")
         top = rows[len(set_aside)]
     left = np.flatnonzero(filled[top:].any(0))[0]
+    unstated = index is None
     header, index = _find_labels(cells[top:bottom, left:], header, index)
     set_aside += [f"row {top + 1} as a header"] * header
     set_aside += [f"column {_letters(left)} as an index"] * index
@@ -171,6 +172,9 @@ def _from_cells(
         why += ". If it is the corner of labels, set `header` and `index` to True"
     _refuse(bad, cells, top, left, why)
     _refuse_thousands(body, cells, top, left, separator)
+    if unstated and len(body) > 2:
+        why = "and its column counts up like an index. Delete it, or set `index` to keep it"
+        _refuse(np.array([[*map(_counts_up, body.T)]]), cells, top, left, why)
     return Table(values, source, tuple(set_aside))
 
 
@@ -221,9 +225,8 @@ def _are_words(cells: NDArray[Any]) -> bool:
 
 
 def _counts_up(cells: NDArray[Any]) -> bool:
-    found = [cell.strip() for cell in cells]
-    return len(found) > 1 and any(
-        found == [str(start + i) for i in range(len(found))] for start in (0, 1)
+    return len(cells) > 1 and any(
+        all(_number(cell) == start + i for i, cell in enumerate(cells)) for start in (0, 1)
     )
 
 

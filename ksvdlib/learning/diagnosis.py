@@ -66,7 +66,7 @@ class Diagnosis(Report):
         if not self.beats_gaussian:
             return [*rows, ("K and S", "Other values or more signals may show what these do not.")]
         best = self.suggested_sparsity
-        depth = f"S = {best}: up to that many, each further atom gains more than on noise."
+        depth = f"S = {best}: the largest S tried whose last atom gains more than on noise."
         if count == n_atoms:
             size = "No atom is spare. Try a larger K too, as a blend of two atoms can come back."
         elif 2 * count >= n_atoms and self.energies[~self.reproduced].mean() < 0.5 / count:

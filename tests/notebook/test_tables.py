@@ -241,3 +241,11 @@ def test_a_missing_file_is_named_with_its_folder(tmp_path, monkeypatch):
     assert str(tmp_path / "mine.csv") in str(caught.value)
     (line,) = caught.value._render_traceback_()  # what IPython shows
     assert str(caught.value) in line
+
+
+def test_an_index_is_known_with_decimal_points_and_is_not_taken_for_data_elsewhere(tmp_path):
+    (file := tmp_path / "mine.csv").write_text("0.0,0.5,7\n1.0,0.25,8\n2.0,4.5,2\n")
+    assert read_matrix(file).values.tolist() == [[0.5, 7], [0.25, 8], [4.5, 2]]
+    file.write_text("0.5,7,1\n0.25,8,2\n4.5,2,3\n")
+    assert "column C holds '1', and its column counts up" in refusal(file)
+    assert read_matrix(file, index=False).values.shape == (3, 3)
