@@ -38,6 +38,7 @@ sphinx:
     - ksvdbook.publishing
   config:
     autodoc_typehints: none
+    # The reference describes the estimator, and the book builds without scikit-learn.
     autodoc_mock_imports: [sklearn]
     autodoc_member_order: bysource
     bibtex_cite_id: "{key}"

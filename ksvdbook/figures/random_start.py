@@ -33,6 +33,7 @@ def stage(signals: Array, phi: Array, psi: Array, errors: Mapping[str, float], n
     colours = [style.CANDIDATE if each == name else style.PALE for each in errors]
     bars.barh(list(errors), list(errors.values()), color=colours)
     bars.set(xlabel="energy left unexplained", ylabel="stage", ylim=(len(errors) - 0.5, -0.5))
+    bars.set_xticks([0, 0.05, 0.1])
     bars.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return style.with_legend(figure)
 

@@ -25,7 +25,7 @@ def diagnosis(report: kl.Diagnosis) -> Figure:
     ):
         atoms.plot(report.energies[chosen], report.distances[chosen], look, c=colour, label=label)
     atoms.set(xlabel="atom's share of the energy", ylabel="distance from its match")
-    atoms.set(xlim=(-0.05 * report.energies.max(), None), ylim=(-0.05, 1.45))
+    atoms.set(xlim=report.energies.max() * np.array([-0.05, 1.08]), ylim=(-0.05, 1.45))
     atoms.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     atoms.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     errors.plot(report.held_out, "s-", color=style.INK, label="these signals")
