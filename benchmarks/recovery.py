@@ -69,10 +69,8 @@ def _diagnoses(rng: Rng) -> Rows:
             phi, signals = recipe.draw(rng)
             fit = learn(signals, round(factor * recipe.n_atoms), recipe.sparsity)
             back = (seen := diagnose(signals, fit)).reproduced
-            planted, true = (
-                planted + recipe.n_atoms,
-                true + count_found(phi, fit.dictionary[:, back]),
-            )
+            planted += recipe.n_atoms
+            true += count_found(phi, fit.dictionary[:, back])
             overlaps += [*abs(phi.T @ fit.dictionary[:, back]).max(axis=0)]
             errors += [*seen.errors[back]]
         false = np.mean(np.array(overlaps) <= FOUND)

@@ -83,10 +83,8 @@ def forecast(
     (0.055, 0.055)
     """
     phi, rng = as_dictionary("dictionary", dictionary), as_rng(rng)
-    sparsity, why = (
-        as_sparsity(sparsity, phi.shape),
-        f"a sample has at most {MAX_ENTRIES:,} numbers",
-    )
+    sparsity = as_sparsity(sparsity, phi.shape)
+    why = f"a sample has at most {MAX_ENTRIES:,} numbers"
     n_signals = as_integer("n_signals", n_signals, 1, MAX_ENTRIES // len(phi), why)
     cost = n_signals * (len(phi) + 32) * (phi.shape[1] + 32 * sparsity)  # of one iteration
     ends, done, spent = [], 0.0, 0
@@ -99,10 +97,11 @@ def forecast(
             spent += cost * (10 + fits[0].n_iter + fits[1].n_iter // 4)
             advance(done := min(len(ends) / 5, max(len(ends) / 40, spent / FORECAST_OPERATIONS)))
 
-    distances = np.linalg.norm(np.array(ends) - phi, axis=2).max(axis=2)
+    learned = np.array(ends)  # sample × (whole, quarter) × d × K
+    distances = np.linalg.norm(learned - phi, axis=2).max(axis=2)
     (mean, quarter), count = distances.mean(axis=0).tolist(), len(ends)
     error = float(distances[:, 0].std(ddof=1) / sqrt(count))
-    return Forecast(mean, error, quarter, *_shared_move(np.array(ends)[:, 0], phi, rng), count)
+    return Forecast(mean, error, quarter, *_shared_move(learned[:, 0], phi, rng), count)
 
 
 def _shared_move(ends: Array, phi: Array, rng: np.random.Generator) -> tuple[float, float]:
